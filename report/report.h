@@ -1,0 +1,19 @@
+// Renders documents. The same document always gives the same bytes.
+#pragma once
+
+#include "document.h"
+
+typedef struct {
+    unsigned char *bytes; // for the caller to free; NULL on failure
+    size_t length;
+    char error[256];
+    char warning[256]; // empty, or which characters the fonts lack
+} Rendering;
+
+Rendering report_pdf(const Document *document);
+// One figure alone, without its caption, on a page cropped to it.
+Rendering report_figure_pdf(const Block *figure);
+// GitHub's Markdown. Figures are left out, and the contents and page breaks too.
+Rendering report_markdown(const Document *document);
+// The folder that has the Liberation fonts, or NULL.
+const char *report_font_folder(void);

@@ -1,0 +1,71 @@
+// Loops of known cost. machine.c states what a trip of each is made of.
+        .intel_syntax noprefix
+        .text
+
+.macro  read_clock
+        lfence
+        rdtsc
+        lfence
+        shl     rdx, 32
+        or      rax, rdx
+.endm
+
+.macro  begin_timed name
+        .globl  \name
+        .p2align 6
+\name:  read_clock
+        mov     r8, rax
+        test    rdi, rdi
+        jz      2f
+        .p2align 6
+1:
+.endm
+
+.macro  end_timed
+        dec     rdi
+        jnz     1b
+2:      read_clock
+        sub     rax, r8
+        ret
+.endm
+
+        .globl  arch_ticks
+arch_ticks:
+        read_clock
+        ret
+
+// Three cycles each on every core since Nehalem and Zen, and less exposed to a sibling thread than adds.
+        begin_timed arch_time_chain
+        .rept   16
+        imul    rax, rax
+        .endr
+        end_timed
+
+// With the fused branch, 240 slots: a whole number of cycles at widths 3, 4, 5, 6 and 8.
+        begin_timed arch_time_gate
+        .rept   239
+        .byte   0x0f, 0x1f, 0x40, 0x00
+        .endr
+        end_timed
+
+        begin_timed arch_time_primer
+        add     esi, eax
+        inc     eax
+        end_timed
+
+        .globl  arch_known_loop
+        .p2align 6
+arch_known_loop:
+1:      .rept   2
+        mov     rax, [rsp - 64]
+        mov     rax, [rsp - 56]
+        mov     [rsp - 16], rdi
+        .irp    name, rcx, rdx, rsi, r8, r9, r10
+        add     \name, r11
+        .endr
+        .endr
+        dec     rdi
+        jnz     1b
+        ret
+
+        .section .note.GNU-stack, "", @progbits

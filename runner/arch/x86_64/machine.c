@@ -1,0 +1,124 @@
+// x86-64: the processor's identity, and a kernel's context.
+#include "arch/arch.h"
+#include "arch/x86_64/context.h"
+
+#include <cpuid.h>
+#include <elf.h>
+#include <emmintrin.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+enum { RSP = 4, RDI = 7, REGISTER_COUNT = 16 };
+
+const Arch arch = {
+    .name = "x86_64",
+    .elf_machine = EM_X86_64,
+    .elf_machine_32 = EM_386,
+    .comment = "#",
+    .llvm_triple = "x86_64",
+    .chain = "imul",
+    .chain_trip_cycles = 48,
+    .gate_trip_slots = 240,
+    .known_trip_instructions = 20,
+    .known_trip_port_uops = 21, // 4 loads, 2 stores of two µops, 12 adds, a fused branch
+    .trap_is_past = true,
+    .default_count_register = RDI,
+    .stack_register = RSP,
+    .argument_register = RDI,
+};
+
+extern const uint8_t switch_start[], switch_far[], switch_leave[], switch_end[];
+
+void arch_identify(CpuIdentity *identity) {
+    unsigned a, b, c, d;
+    *identity = (CpuIdentity){0};
+    __cpuid(0, a, b, c, d);
+    unsigned highest_leaf = a;
+    memcpy(identity->vendor, (unsigned[]){b, d, c}, 12);
+    __cpuid(1, a, b, c, d);
+    unsigned family = a >> 8 & 15;
+    identity->family = family + (family == 15 ? a >> 20 & 255 : 0);
+    identity->model = (a >> 4 & 15) | (family >= 6 ? a >> 12 & 0xf0 : 0);
+    identity->stepping = a & 15;
+    if (c >> 31) {
+        __cpuid(0x40000000, a, b, c, d);
+        memcpy(identity->hypervisor, (unsigned[]){b, c, d}, 12);
+    }
+    if (highest_leaf >= 0x1a) {
+        __cpuid_count(0x1a, 0, a, b, c, d);
+        identity->core_type = a >> 24; // 0x20 Atom, 0x40 Core
+    }
+}
+
+void arch_flush(const void *start, size_t bytes) {
+    const char *end = (const char *)start + bytes;
+    for (const char *line = (const char *)start - (uintptr_t)start % 64; line < end; line += 64)
+        _mm_clflush(line);
+    _mm_mfence();
+}
+
+void arch_pause(void) {
+    _mm_pause();
+}
+
+static uint64_t *field(void *context, size_t distance) {
+    return (uint64_t *)context + distance / sizeof(uint64_t);
+}
+
+// x87, SSE, AVX and AVX-512; not the protection keys or AMX, which the operating system hands out.
+static uint64_t vector_mask(void) {
+    unsigned a, b, c, d;
+    __cpuid(1, a, b, c, d);
+    if (!(c & bit_OSXSAVE))
+        return 0;
+    __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    return a & 0xe7;
+}
+
+bool arch_context_create(void *context, int bits) {
+    enum { X87_CONTROL = 0x37f, MXCSR = 0x1f80, MXCSR_AT = 24 };
+    // CPUID traps to the hypervisor, so ask once.
+    static uint64_t mask = UINT64_MAX;
+    if (mask == UINT64_MAX)
+        mask = vector_mask();
+    memcpy(context, switch_start, (uintptr_t)switch_end - (uintptr_t)switch_start);
+    *field(context, CONTEXT_VECTOR_MASK) = mask;
+    *field(context, CONTEXT_BITS) = (uint64_t)bits;
+    *field(context, CONTEXT_CLEAN_VECTORS) = X87_CONTROL;
+    *field(context, CONTEXT_CLEAN_VECTORS + MXCSR_AT) = MXCSR;
+    return mprotect(context, 4096, PROT_READ | PROT_EXEC) == 0;
+}
+
+void arch_context_reset(void *context, uint64_t stack_pointer) {
+    enum { LEGACY_AREA_AND_HEADER = 576 }; // an empty header stands for zeros in all the rest
+    memcpy(field(context, CONTEXT_VECTORS), field(context, CONTEXT_CLEAN_VECTORS), LEGACY_AREA_AND_HEADER);
+    memset(field(context, CONTEXT_REGISTERS), 0, REGISTER_COUNT * sizeof(uint64_t));
+    *arch_context_register(context, RSP) = stack_pointer;
+    *field(context, CONTEXT_FLAGS) = 2;
+}
+
+uint64_t *arch_context_register(void *context, int index) {
+    return field(context, CONTEXT_REGISTERS) + index;
+}
+
+uint64_t arch_context_run(void *context, uint64_t entry) {
+    bool narrow = *field(context, CONTEXT_BITS) == 32;
+    if (narrow) {
+        // 64-bit processes run with null data segments, which 32-bit code cannot use.
+        __asm__ volatile("mov %0, %%ds; mov %0, %%es" : : "r"(SELECTOR_DATA));
+        *field(context, CONTEXT_FAR_TARGET) = (uint64_t)SELECTOR_CODE_32 << 32 | entry;
+        entry = (uintptr_t)context + ((uintptr_t)switch_far - (uintptr_t)switch_start);
+    }
+    *field(context, CONTEXT_TARGET) = entry;
+    void (*enter)(void);
+    memcpy(&enter, &context, sizeof enter);
+    enter();
+    if (narrow)
+        *arch_context_register(context, RSP) &= UINT32_MAX; // the upper half is undefined
+    return *field(context, CONTEXT_STOP_TICKS) - *field(context, CONTEXT_START_TICKS);
+}
+
+uint64_t arch_signal_address(const void *signal_context) {
+    return (uint64_t)((const ucontext_t *)signal_context)->uc_mcontext.gregs[REG_RIP];
+}

@@ -1,0 +1,100 @@
+// x86-64: the general registers' names, and which of them an instruction uses.
+#include "arch/arch.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { A = 1, C = 2, D = 4, B = 8, SP = 16, BP = 32, SI = 64, DI = 128, R11 = 1 << 11 };
+
+static const char *const names[16][5] = {
+    {"rax", "eax", "ax", "al", "ah"}, {"rcx", "ecx", "cx", "cl", "ch"}, {"rdx", "edx", "dx", "dl", "dh"},
+    {"rbx", "ebx", "bx", "bl", "bh"}, {"rsp", "esp", "sp", "spl"},      {"rbp", "ebp", "bp", "bpl"},
+    {"rsi", "esi", "si", "sil"},      {"rdi", "edi", "di", "dil"},      {"r8", "r8d", "r8w", "r8b"},
+    {"r9", "r9d", "r9w", "r9b"},      {"r10", "r10d", "r10w", "r10b"},  {"r11", "r11d", "r11w", "r11b"},
+    {"r12", "r12d", "r12w", "r12b"},  {"r13", "r13d", "r13w", "r13b"},  {"r14", "r14d", "r14w", "r14b"},
+    {"r15", "r15d", "r15w", "r15b"},
+};
+
+// By objdump's Intel mnemonics, which spell out the operands of string instructions.
+static const struct {
+    const char *mnemonics;
+    RegisterSet used;
+} implicit[] = {
+    {"mul div idiv cwd cdq cqo xsave xsavec xsaveopt xrstor xsave64 xsavec64 xsaveopt64 xrstor64 rdtsc "
+     "tpause umwait", A | D},
+    {"cbw cwde cdqe lahf sahf cmpxchg aaa aas aad aam daa das xbegin xabort clzero", A},
+    {"rdtscp rdpmc rdpru xgetbv rdpkru wrpkru monitor monitorx pcmpestri pcmpestrm vpcmpestri vpcmpestrm "
+     "pcmpestriq pcmpestrmq vpcmpestriq vpcmpestrmq", A | C | D},
+    {"cpuid cmpxchg8b cmpxchg16b mwaitx", A | B | C | D},
+    {"rep repe repne repz repnz loop loope loopne jecxz jrcxz pcmpistri vpcmpistri", C},
+    {"mulx", D},
+    {"xlat xlatb", A | B},
+    {"enter leave", BP},
+    {"maskmovq maskmovdqu vmaskmovdqu", DI},
+    {"syscall", A | C | D | SI | DI | 7 << 8 | R11},
+    {"int sysenter popa popad", 0xff},
+};
+
+bool arch_find_register(const char *name, int bits, Register *found) {
+    static const unsigned widths[] = {8, 4, 2, 1, 1};
+    name += *name == '%';
+    for (int index = 0; index < (bits == 32 ? 8 : 16); index++) {
+        for (size_t form = bits == 32; form < COUNT_OF(widths); form++) {
+            const char *known = names[index][form];
+            if (known && *known == tolower((unsigned char)*name) && strcasecmp(known, name) == 0) {
+                *found = (Register){index, widths[form], form == 4 ? 8 : 0};
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+const char *arch_register_name(int index, int bits) {
+    return names[index][bits == 32];
+}
+
+RegisterSet arch_registers_used(const char *instruction) {
+    RegisterSet used = 0;
+    for (const char *at = instruction; *at;) {
+        char word[16] = "";
+        size_t length = 0;
+        for (; isalnum((unsigned char)*at) || *at == '_'; at++)
+            if (length + 1 < sizeof word)
+                word[length++] = (char)tolower((unsigned char)*at);
+        at += !length;
+        Register named;
+        if (length < 2 || isdigit((unsigned char)word[0]))
+            continue;
+        if (arch_find_register(word, 64, &named)) {
+            used |= 1U << named.index;
+        } else if (text_equal(word, "imul")) {
+            used |= memchr(at, ',', strcspn(at, ";\n")) ? 0 : A | D;
+        } else {
+            for (size_t i = 0; i < COUNT_OF(implicit); i++)
+                used |= text_among(word, implicit[i].mnemonics) ? implicit[i].used : 0;
+        }
+    }
+    return used;
+}
+
+int arch_free_register(RegisterSet used, int bits) {
+    // Those with the fewest implicit uses come first.
+    static const int preferred[] = {15, 14, 13, 12, 10, 9, 8, 11, 7, 6, 5, 3, 1, 2, 0};
+    for (size_t i = 0; i < COUNT_OF(preferred); i++)
+        if (!(used >> preferred[i] & 1) && (bits == 64 || preferred[i] < 8))
+            return preferred[i];
+    return -1;
+}
+
+bool arch_is_reserved(const char *name) {
+    Register named;
+    return arch_find_register(name, 64, &named) ||
+           text_match(NULL, name,
+                      "^(([xyzt]?mm|[cd]r|db|tr|k|bnd)[0-9]+|r[0-9]{2}[bwd]?|[c-gs]s|st|[re]i[pz]|[abcd]xl|flat|"
+                      "byte|([dfqot]|[xyz]?mm)?word|tbyte|ptr|bcst|near|far|short|offset|"
+                      "and|or|xor|not|mod|shl|shr|eq|ne|lt|le|gt|ge)$",
+                      NULL, 0);
+}

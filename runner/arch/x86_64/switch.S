@@ -1,0 +1,89 @@
+// Switches to a kernel's registers and back, reading the clock on both sides of the kernel's code.
+// This is a template: it runs from a copy below 4 GiB, where 32-bit code can jump to it.
+#include "arch/x86_64/context.h"
+
+#define AT(field) [rip + .Lstart + (field)]
+#define REGISTER(index) AT(CONTEXT_REGISTERS + 8 * (index))
+
+        .intel_syntax noprefix
+        .section .rodata
+        .globl  switch_start, switch_far, switch_leave, switch_end
+
+// XSAVE where there is a mask for it, else FXSAVE.
+.macro  vectors extended, legacy, area
+        mov     eax, AT(CONTEXT_VECTOR_MASK)
+        xor     edx, edx
+        test    eax, eax
+        jz      1f
+        \extended AT(\area)
+        jmp     2f
+1:      \legacy AT(\area)
+2:
+.endm
+
+.macro  each_register action
+        \action rcx, 1
+        \action rbx, 3
+        \action rsp, 4
+        \action rbp, 5
+        \action rsi, 6
+        \action rdi, 7
+        .irp    index, 8, 9, 10, 11, 12, 13, 14, 15
+        \action r\index, \index
+        .endr
+.endm
+.macro  load_register name, index
+        mov     \name, REGISTER(\index)
+.endm
+.macro  save_register name, index
+        mov     REGISTER(\index), \name
+.endm
+
+// None of these instructions touches the flags.
+.macro  read_clock field
+        lfence
+        rdtsc
+        mov     AT(\field), eax
+        mov     AT(\field + 4), edx
+.endm
+
+        .p2align 6
+switch_start:
+.Lstart:
+        .irp    name, rbx, rbp, r12, r13, r14, r15
+        push    \name
+        .endr
+        mov     AT(CONTEXT_HOST_STACK), rsp
+        vectors xrstor64, fxrstor64, CONTEXT_VECTORS
+        push    qword ptr AT(CONTEXT_FLAGS)
+        popfq
+        each_register load_register
+        read_clock CONTEXT_START_TICKS
+        mov     rax, REGISTER(0)
+        mov     rdx, REGISTER(2)
+        lfence
+        jmp     AT(CONTEXT_TARGET)
+
+switch_far:
+        jmp     fword ptr AT(CONTEXT_FAR_TARGET)
+
+        .p2align 6
+switch_leave:
+        mov     REGISTER(0), rax
+        mov     REGISTER(2), rdx
+        read_clock CONTEXT_STOP_TICKS
+        each_register save_register
+        mov     rsp, AT(CONTEXT_HOST_STACK)
+        pushfq
+        pop     qword ptr AT(CONTEXT_FLAGS)
+        push    2                       // clears the direction and alignment-check flags
+        popfq
+        vectors xsave64, fxsave64, CONTEXT_VECTORS
+        vectors xrstor64, fxrstor64, CONTEXT_CLEAN_VECTORS
+        .irp    name, r15, r14, r13, r12, rbp, rbx
+        pop     \name
+        .endr
+        ret
+switch_end:
+
+        .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,61 @@
+// Spreads independent tasks over the allowed CPUs.
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+enum { MOST_THREADS = 8 };
+
+typedef struct {
+    ParallelTask *task;
+    void *context;
+    size_t count;
+    atomic_size_t next;
+} Queue;
+
+typedef struct {
+    Queue *queue;
+    pthread_t handle;
+    Arena arena;
+    size_t failed_index;
+    Error error;
+} Thread;
+
+static void *work(void *argument) {
+    Thread *thread = argument;
+    Queue *queue = thread->queue;
+    for (size_t index; (index = atomic_fetch_add(&queue->next, 1)) < queue->count;) {
+        if (!queue->task(queue->context, index, &thread->arena, &thread->error)) {
+            thread->failed_index = index;
+            atomic_store(&queue->next, queue->count);
+        }
+    }
+    return NULL;
+}
+
+bool parallel_run(Arena *arena, size_t count, ParallelTask *task, void *context, Error *error) {
+    cpu_set_t allowed;
+    size_t cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+    Queue queue = {.task = task, .context = context, .count = count};
+    Thread threads[MOST_THREADS];
+    for (size_t i = 0; i < MOST_THREADS; i++)
+        threads[i] = (Thread){.queue = &queue, .failed_index = SIZE_MAX};
+    size_t started = 1;
+    while (started < MOST_THREADS && started < cpus && started < count &&
+           pthread_create(&threads[started].handle, NULL, work, &threads[started]) == 0)
+        started++;
+    work(&threads[0]);
+    size_t first_failure = SIZE_MAX;
+    for (size_t i = 0; i < started; i++) {
+        if (i)
+            pthread_join(threads[i].handle, NULL);
+        arena_adopt(arena, &threads[i].arena);
+        if (threads[i].failed_index < first_failure) {
+            first_failure = threads[i].failed_index;
+            *error = threads[i].error;
+        }
+    }
+    return first_failure == SIZE_MAX;
+}

@@ -1,0 +1,85 @@
+// Runs a tool and collects what it prints.
+#include "base/process.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char *collect(Arena *arena, int descriptor) {
+    off_t length = lseek(descriptor, 0, SEEK_END);
+    char *text = NEW(arena, char, (size_t)(length > 0 ? length : 0) + 1);
+    if (length > 0 && pread(descriptor, text, (size_t)length, 0) < 0)
+        text[0] = '\0';
+    close(descriptor);
+    return text;
+}
+
+// A script can ask the assembler for a terabyte of padding.
+static void confine(pid_t child) {
+    const struct rlimit time = {TOOL_SECONDS, TOOL_SECONDS + 1};
+    const struct rlimit memory = {(rlim_t)TOOL_MEMORY_GIB << 30, (rlim_t)TOOL_MEMORY_GIB << 30};
+    const struct rlimit file = {(rlim_t)TOOL_FILE_MIB << 20, (rlim_t)TOOL_FILE_MIB << 20};
+    const struct rlimit none = {0, 0};
+    prlimit(child, RLIMIT_CPU, &time, NULL);
+    prlimit(child, RLIMIT_AS, &memory, NULL);
+    prlimit(child, RLIMIT_FSIZE, &file, NULL);
+    prlimit(child, RLIMIT_CORE, &none, NULL);
+}
+
+bool process_run(Arena *arena, const char *const *arguments, const char *directory, ToolResult *result,
+                 Error *error) {
+    int output = memfd_create("output", MFD_CLOEXEC), diagnostics = memfd_create("diagnostics", MFD_CLOEXEC);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, diagnostics, STDERR_FILENO);
+    if (directory)
+        posix_spawn_file_actions_addchdir_np(&actions, directory);
+    pid_t child;
+    int status = 0;
+    int cause = posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (!cause) {
+        confine(child);
+        while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+            continue;
+    }
+    *result = (ToolResult){status == 0, collect(arena, output), collect(arena, diagnostics)};
+    if (WIFSIGNALED(status))
+        result->diagnostics = arena_format(arena, "%s was stopped: %s\n", arguments[0], strsignal(WTERMSIG(status)));
+    return !cause || FAIL(error, "cannot run %s: %s", arguments[0], strerror(cause));
+}
+
+const char *process_find(Arena *arena, const char *program) {
+    if (strchr(program, '/'))
+        return access(program, X_OK) == 0 ? program : NULL;
+    const char *search = getenv("PATH");
+    char *rest = arena_text(arena, search ? search : "/usr/bin:/bin");
+    for (const char *directory; (directory = strsep(&rest, ":"));) {
+        const char *path = arena_format(arena, "%s/%s", *directory ? directory : ".", program);
+        if (access(path, X_OK) == 0 && !file_is_directory(path))
+            return path;
+    }
+    return NULL;
+}
+
+const char *process_version(Arena *arena, const char *program) {
+    ToolResult result;
+    Error ignored;
+    if (!process_run(arena, (const char *[]){program, "--version", NULL}, NULL, &result, &ignored))
+        return NULL;
+    for (char *line; (line = strsep(&result.output, "\n"));)
+        if (strpbrk(line, "0123456789"))
+            return text_trim(line);
+    return NULL;
+}

@@ -1,0 +1,16 @@
+// Seeded random numbers (SplitMix64), the same on every machine.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t state;
+} Random;
+
+uint64_t random_next(Random *random);
+size_t random_below(Random *random, size_t bound);
+// In (0, 1).
+double random_uniform(Random *random);
+double random_normal(Random *random);
+void random_shuffle(Random *random, uint32_t *items, size_t count);

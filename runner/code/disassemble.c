@@ -1,0 +1,156 @@
+// Has objdump decode linked images.
+#include "code/disassemble.h"
+
+#include "base/file.h"
+#include "base/parallel.h"
+#include "base/process.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BATCH_BYTES = 64 * 1024, BATCH_IMAGES = 256 };
+
+typedef struct {
+    Image *const *images;
+    Listing *listings;
+    size_t *starts; // of each batch, and the end of the last
+    bool for_model;
+    const char *scratch;
+} Work;
+
+typedef struct {
+    const Piece *piece;
+    Listing *listing;
+} Target;
+
+// An ELF file with a section for each piece, at the address where the piece runs.
+static void write_container(Buffer *file, const Target *targets, size_t count) {
+    static const char names[] = "\0code";
+    Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+                         .e_type = ET_REL, .e_machine = arch.elf_machine, .e_version = EV_CURRENT,
+                         .e_shoff = sizeof header, .e_ehsize = sizeof header, .e_shentsize = sizeof(Elf64_Shdr),
+                         .e_shnum = (uint16_t)(count + 2), .e_shstrndx = 1};
+    uint64_t next = sizeof header + header.e_shnum * sizeof(Elf64_Shdr);
+    Elf64_Shdr first[2] = {{0}, {.sh_type = SHT_STRTAB, .sh_offset = next, .sh_size = sizeof names}};
+    buffer_add(file, &header, sizeof header);
+    buffer_add(file, first, sizeof first);
+    next += sizeof names;
+    for (size_t i = 0; i < count; next += targets[i++].piece->own_size) {
+        Elf64_Shdr section = {.sh_name = 1, .sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+                              .sh_addr = targets[i].piece->address, .sh_offset = next, .sh_size = targets[i].piece->own_size};
+        buffer_add(file, &section, sizeof section);
+    }
+    buffer_add(file, names, sizeof names);
+    for (size_t i = 0; i < count; i++)
+        buffer_add(file, targets[i].piece->bytes, targets[i].piece->own_size);
+}
+
+static char *single_spaced(char *text) {
+    char *end = text;
+    for (const char *at = text; *at; at++)
+        if (!isspace((unsigned char)*at) || !isspace((unsigned char)at[1]))
+            *end++ = isspace((unsigned char)*at) ? ' ' : *at;
+    *end = '\0';
+    return text_trim(text);
+}
+
+static void add_instruction(Arena *arena, const Target *target, uint64_t address, char *text) {
+    const Piece *piece = target->piece;
+    Listing *listing = target->listing;
+    if (address < piece->address || address >= piece->address + piece->own_size)
+        return;
+    Instruction *added = &listing->instructions[listing->count++];
+    if (address > piece->address)
+        added[-1].size = (uint8_t)(address - added[-1].address);
+    *added = (Instruction){.address = address, .bytes = piece->bytes + (address - piece->address),
+                           .text = arena_text(arena, single_spaced(text)),
+                           .size = (uint8_t)(piece->address + piece->own_size - address), .part = (uint8_t)piece->part,
+                           .hot = piece->part == PART_LOOP};
+    added->flow = (uint8_t)arch_flow(added->text, &added->target);
+}
+
+// Goes through objdump's output twice: to count each listing's instructions, then to store them.
+static size_t read_output(Arena *arena, char *output, const Target *targets, size_t count, bool counting) {
+    size_t seen = 0;
+    for (char *line = output, *end; (end = strchr(line, '\n')); line = end + 1) {
+        char *rest;
+        uint64_t address = strtoull(line, &rest, 16);
+        if (text_starts(line, "Disassembly of section")) {
+            seen++;
+        } else if (seen && seen <= count && rest < end && text_starts(rest, ":\t")) {
+            if (counting) {
+                targets[seen - 1].listing->count++;
+            } else {
+                *end = '\0';
+                add_instruction(arena, &targets[seen - 1], address, rest + 2);
+            }
+        }
+    }
+    return seen;
+}
+
+static bool disassemble_batch(const Work *work, size_t batch, Arena *arena, Arena *scratch, Error *error) {
+    size_t first = work->starts[batch], end = work->starts[batch + 1], count = 0;
+    Target *targets = NULL;
+    for (size_t i = first; i < end; i++)
+        for (size_t j = 0; j < work->images[i]->piece_count; j++)
+            if (work->images[i]->pieces[j].listed && work->images[i]->pieces[j].own_size)
+                *PUSH(scratch, targets, count) = (Target){&work->images[i]->pieces[j], &work->listings[i]};
+    if (!count)
+        return true;
+    Buffer file = {0};
+    write_container(&file, targets, count);
+    const char *path = arena_format(scratch, "%s/%zu.elf", work->scratch, batch);
+    bool written = file_write(path, file.bytes, file.length, error);
+    buffer_free(&file);
+    const char *command[] = {"objdump", "-dz", "--no-show-raw-insn", arch_disassembler_options(work->for_model),
+                             path, work->images[first]->bits == 32 ? "-Mi386" : NULL, NULL};
+    ToolResult result;
+    if (!written || !process_run(scratch, command, NULL, &result, error))
+        return false;
+    unlink(path);
+    if (!result.succeeded || read_output(arena, result.output, targets, count, true) != count)
+        return FAIL(error, "objdump failed: %s", text_trim(result.diagnostics));
+    for (size_t i = first; i < end; i++)
+        work->listings[i] = (Listing){NEW(arena, Instruction, work->listings[i].count), 0};
+    read_output(arena, result.output, targets, count, false);
+    return true;
+}
+
+static bool disassemble_task(void *context, size_t batch, Arena *arena, Error *error) {
+    Arena scratch = {0};
+    bool done = disassemble_batch(context, batch, arena, &scratch, error);
+    arena_free(&scratch);
+    return done;
+}
+
+bool disassemble_images(Arena *arena, Image *const *images, size_t count, bool for_model, const char *scratch,
+                        Listing *listings, Error *error) {
+    Work work = {images, listings, NEW(arena, size_t, count + 1), for_model, scratch};
+    size_t batches = 0, bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        listings[i] = (Listing){0};
+        if (!i || bytes > BATCH_BYTES || i - work.starts[batches - 1] == BATCH_IMAGES || images[i]->bits != images[i - 1]->bits) {
+            work.starts[batches++] = i;
+            bytes = 0;
+        }
+        for (size_t j = 0; j < images[i]->piece_count; j++)
+            bytes += images[i]->pieces[j].own_size;
+    }
+    work.starts[batches] = count;
+    return parallel_run(arena, batches, disassemble_task, &work, error);
+}
+
+static int holds_address(const void *key, const void *item) {
+    uint64_t address = *(const uint64_t *)key;
+    const Instruction *instruction = item;
+    return address < instruction->address ? -1 : address >= instruction->address + instruction->size;
+}
+
+const Instruction *listing_find(const Listing *listing, uint64_t address) {
+    return listing->count ? bsearch(&address, listing->instructions, listing->count, sizeof(Instruction), holds_address) : NULL;
+}

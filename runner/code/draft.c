@@ -1,0 +1,138 @@
+// Splits a kernel's assembly into lines and checks it.
+#include "code/draft.h"
+
+#include "base/text.h"
+#include "code/pasted.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define PADDING_DIRECTIVES ".p2align .balign .align .nops"
+#define HARMLESS_DIRECTIVES ".byte .short .word .long .int .quad .inst .float .double .fill .skip .space .zero"
+
+typedef struct {
+    Arena *arena;
+    Draft *draft;
+    const char *data_names;
+    Part part;
+    const Line *line;
+    int open_repeats;
+    Error *error;
+} Checker;
+
+size_t draft_name_length(const char *text) {
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] == '.' ||
+           (length && text[length] == '$'))
+        length++;
+    return length;
+}
+
+// Where `mark` first stands outside quotes, or the end.
+static char *find_unquoted(char *text, const char *mark) {
+    for (bool quoted = false; *text && (quoted || !text_starts(text, mark)); text++) {
+        if (*text == '"')
+            quoted = !quoted;
+        else if (quoted ? *text == '\\' && text[1] : *text == '\'' && text[1])
+            text++;
+    }
+    return text;
+}
+
+static void split(Arena *arena, const char *text, Passage *passage) {
+    char *rest = arena_text(arena, text);
+    for (char *line; (line = strsep(&rest, "\r\n"));)
+        if (*(line = text_trim(line)))
+            *PUSH(arena, passage->lines, passage->count) = (Line){.written = line, .code = line};
+}
+
+static bool refuse(const Checker *checker, const char *message) {
+    return REFUSE_KERNEL(checker->draft->kernel, checker->line->written, checker->error, "%s", message);
+}
+
+static bool add_label(Checker *checker, const char *name) {
+    Draft *draft = checker->draft;
+    if (isdigit((unsigned char)*name))
+        return true;
+    if (arch_is_reserved(name))
+        return refuse(checker, arena_format(checker->arena, "the assembler would misread the label `%s`; rename it", name));
+    if (text_among(name, checker->data_names))
+        return refuse(checker, arena_format(checker->arena, "`%s` is both a label and a name in `data`", name));
+    *PUSH(checker->arena, draft->labels, draft->label_count) = (Label){name, checker->part};
+    return true;
+}
+
+static void note_directive(Checker *checker, const char *statement) {
+    const char *name = arena_copy(checker->arena, statement, draft_name_length(statement));
+    if (text_among(name, PADDING_DIRECTIVES))
+        checker->draft->pads = true;
+    else if (text_equal(name, ".rept"))
+        checker->open_repeats++;
+    else if (text_equal(name, ".endr"))
+        checker->open_repeats--;
+    else if (!text_among(name, HARMLESS_DIRECTIVES))
+        checker->draft->alone = true;
+}
+
+static bool check_statement(Checker *checker, char *statement, Syntax syntax) {
+    Draft *draft = checker->draft;
+    for (size_t length; (length = draft_name_length(statement)) && statement[length] == ':';) {
+        if (text_match(NULL, statement, "^[c-gs]s:", NULL, 0))
+            break; // a segment prefix
+        if (!add_label(checker, arena_copy(checker->arena, statement, length)))
+            return false;
+        statement = text_trim(statement + length + 1);
+    }
+    draft->registers |= arch_registers_used(statement);
+    if (syntax == SYNTAX_NASM || !*statement)
+        return true;
+    if (*statement == '.')
+        note_directive(checker, statement);
+    draft->alone |= strpbrk(statement, "=\"'/:") != NULL;
+    const char *cause = arch_misreading(statement, syntax, draft->kernel->bits, checker->data_names);
+    return !cause || refuse(checker, cause);
+}
+
+static bool check_line(Checker *checker, Line *line, Syntax syntax) {
+    checker->line = line;
+    char *code = arena_text(checker->arena, line->code);
+    *find_unquoted(code, syntax == SYNTAX_NASM ? ";" : arch.comment) = '\0';
+    line->code = arena_text(checker->arena, code);
+    for (bool more = true; more;) {
+        char *end = find_unquoted(code, ";");
+        more = *end != '\0';
+        if (more && end > code && isspace((unsigned char)end[-1]) && end[1 + strspn(end + 1, " \t")])
+            return refuse(checker, "GNU as runs what follows a `;`, which NASM takes for a comment; start comments "
+                                   "with `#`, write `a; b` with no space before the `;` to run both, or set syntax = \"nasm\"");
+        *end = '\0';
+        if (!check_statement(checker, text_trim(code), syntax))
+            return false;
+        code = end + 1;
+    }
+    return true;
+}
+
+bool draft_create(Arena *arena, const Kernel *kernel, size_t thread, Draft *draft, Error *error) {
+    *draft = (Draft){.kernel = kernel, .alone = kernel->syntax == SYNTAX_NASM};
+    for (Part part = 0; part < PART_COUNT; part++) {
+        draft->parts[part].syntax = kernel->syntax;
+        if (kernel->parts[part])
+            split(arena, kernel_part(arena, kernel, part, thread), &draft->parts[part]);
+    }
+    if (kernel->syntax == SYNTAX_LISTING && !pasted_translate(arena, draft, error))
+        return false;
+    if ((draft->parts[PART_LOOP].count + 1) * kernel->unroll > MOST_SOURCE_LINES)
+        return REFUSE_KERNEL(kernel, NULL, error, "unrolled, it passes the limit of %d lines", MOST_SOURCE_LINES);
+    Buffer names = {0};
+    for (size_t i = 0; i < kernel->data_count; i++)
+        buffer_format(&names, "%s ", kernel->data[i].name);
+    Checker checker = {.arena = arena, .draft = draft, .data_names = buffer_finish(&names, arena), .error = error};
+    for (; checker.part < PART_COUNT; checker.part++) {
+        Passage *passage = &draft->parts[checker.part];
+        for (size_t i = 0; i < passage->count; i++)
+            if (!check_line(&checker, &passage->lines[i], passage->syntax))
+                return false;
+        draft->alone |= checker.open_repeats != 0;
+    }
+    return true;
+}

@@ -1,0 +1,66 @@
+// A kernel's identity, and its place in the script.
+#include "code/kernel.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const part_names[PART_COUNT] = {"helpers", "setup", "loop", "teardown"};
+
+uint64_t kernel_hash(const Kernel *kernel) {
+    const uint64_t numbers[] = {kernel->form,    kernel->syntax,     (uint64_t)kernel->bits, kernel->unroll,
+                                kernel->offset,  kernel->stack_offset, kernel->threads,      kernel->iterations,
+                                kernel->call,    kernel->ssbd,       kernel->cold};
+    uint64_t hash = hash_bytes(HASH_START, numbers, sizeof numbers);
+    hash = hash_bytes(hash, &kernel->per, sizeof kernel->per);
+    for (int part = 0; part < PART_COUNT; part++)
+        hash = hash_text(hash, kernel->parts[part]);
+    hash = hash_text(hash_text(hash_text(hash, kernel->count), kernel->cc), kernel->cflags);
+    for (size_t i = 0; i < kernel->data_count; i++) {
+        const Data *data = &kernel->data[i];
+        const uint64_t shape[] = {data->size, data->align, data->offset, data->fill, data->stride, data->huge};
+        hash = hash_bytes(hash_text(hash, data->name), shape, sizeof shape);
+        hash = hash_bytes(hash, data->pattern, data->pattern_bytes);
+    }
+    return hash;
+}
+
+const char *kernel_part(Arena *arena, const Kernel *kernel, Part part, size_t thread) {
+    static const char mark[] = "${thread}";
+    const char *text = kernel->parts[part];
+    if (!text || !strstr(text, mark))
+        return text;
+    Buffer result = {0};
+    for (const char *found; (found = strstr(text, mark)); text = found + strlen(mark))
+        buffer_format(&result, "%.*s%zu", (int)(found - text), text, thread);
+    buffer_text(&result, text);
+    return buffer_finish(&result, arena);
+}
+
+// Lua's strings do not remember where they were written, so search: first downwards from the kernel's own
+// line, as far as its text could reach, then upwards, where a shared fragment would be defined.
+static int line_of(const Kernel *kernel, const char *excerpt) {
+    int reach = 20, above = 0, line = 1;
+    for (int part = 0; part < PART_COUNT; part++)
+        for (const char *at = kernel->parts[part]; at && (at = strchr(at, '\n')); at++)
+            reach++;
+    for (const char *at = kernel->file->text; *at && line <= kernel->line + reach; line++) {
+        size_t length = strcspn(at, "\r\n");
+        if (memmem(at, length, excerpt, strlen(excerpt))) {
+            if (line >= kernel->line)
+                return line;
+            above = line;
+        }
+        at += length + (text_starts(at + length, "\r\n") ? 2 : at[length] != '\0');
+    }
+    return above ? above : kernel->line;
+}
+
+void kernel_blame(const Kernel *kernel, const char *excerpt, Error *error) {
+    bool quoted = excerpt && *excerpt;
+    error_describe(error, true, "%s:%d: kernel %s: %s%s%s", kernel->file->path,
+                   quoted ? line_of(kernel, excerpt) : kernel->line, kernel->label, error->message,
+                   quoted ? "\n    " : "", quoted ? excerpt : "");
+}

@@ -1,0 +1,283 @@
+// Places an object's sections and resolves its references.
+#include "code/link.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <link.h>
+#include <string.h>
+
+enum { PAGE_BYTES = 4096, SLOT_BYTES = 8, CALL_STUBS = 3 };
+
+typedef struct {
+    Arena *arena;
+    const Kernel *kernel;
+    const Object *object;
+    const uint64_t *data;
+    Image *image;
+    uint64_t *addresses; // of each section's start, padding included
+    Piece *stubs, *slots;
+    uint64_t next;
+    Error *error;
+} Linker;
+
+// Smallest first, so that as many as possible start within reach of a 32-bit displacement.
+const uint64_t *link_place_data(Arena *arena, const Kernel *kernel) {
+    uint64_t *addresses = NEW(arena, uint64_t, kernel->data_count), next = DATA_BASE;
+    for (size_t placed = 0; placed < kernel->data_count; placed++) {
+        size_t smallest = SIZE_MAX;
+        for (size_t i = 0; i < kernel->data_count; i++)
+            if (!addresses[i] && (smallest == SIZE_MAX || kernel->data[i].size < kernel->data[smallest].size))
+                smallest = i;
+        const Data *data = &kernel->data[smallest];
+        uint64_t grain = data->huge ? HUGE_PAGE_BYTES : IMAGE_GRAIN;
+        addresses[smallest] = align_up(align_up(next, grain), data->align) + data->offset;
+        next = align_up(addresses[smallest] + data->size, grain) + IMAGE_GRAIN; // an unmapped gap stops overruns
+    }
+    return addresses;
+}
+
+void *link_find_import(const char *name) {
+    static const char *const libraries[] = {"libm.so.6", "libc.so.6", "libgcc_s.so.1", "libmvec.so.1"};
+    void *found = NULL;
+    for (size_t i = 0; !found && i < COUNT_OF(libraries); i++) {
+        void *library = dlopen(libraries[i], RTLD_NOW);
+        found = library ? dlsym(library, name) : NULL;
+    }
+    return found;
+}
+
+static bool is_variable(void *address) {
+    Dl_info info;
+    void *entry = NULL;
+    return dladdr1(address, &info, &entry, RTLD_DL_SYMENT) && entry &&
+           ELF64_ST_TYPE(((const ElfW(Sym) *)entry)->st_info) == STT_OBJECT;
+}
+
+static Piece *add_piece(Linker *linker, uint64_t address, uint64_t size, uint64_t room) {
+    Piece *piece = &linker->image->pieces[linker->image->piece_count++];
+    *piece = (Piece){address, size, size, room ? NEW(linker->arena, uint8_t, room) : NULL, PART_COUNT, false};
+    linker->next = address + room > address + size ? address + room : address + size;
+    return piece;
+}
+
+static void place_section(Linker *linker, size_t index, uint64_t address, Part part) {
+    const Section *section = &linker->object->sections[index];
+    uint64_t size = section->size - section->padding;
+    bool leaves = section->part != PART_HELPERS && section->part != PART_COUNT;
+    Piece *piece = add_piece(linker, address + section->padding, size,
+                             section->bytes || leaves ? size + ARCH_STUB_BYTES : 0);
+    linker->addresses[index] = address;
+    piece->part = part;
+    piece->listed = section->executable && piece->bytes;
+    if (section->bytes)
+        memcpy(piece->bytes, section->bytes, size);
+    if (leaves) {
+        linker->image->entries[part] = piece->address;
+        piece->size += arch_write_leave(piece->bytes + size, piece->address + size, image_context(linker->image->base),
+                                        linker->kernel->bits);
+    }
+}
+
+static void place_sections(Linker *linker, Part part, bool executable) {
+    for (size_t i = 0; i < linker->object->section_count; i++) {
+        const Section *section = &linker->object->sections[i];
+        if (section->part == part && section->executable == executable && !linker->addresses[i])
+            place_section(linker, i, align_up(align_up(linker->next, 64), section->align), part);
+    }
+}
+
+// In order: helpers; stubs, setup and teardown; the loop; each from a new page. Only the loop moves.
+static void place(Linker *linker, const Symbol *function) {
+    const Object *object = linker->object;
+    Image *image = linker->image;
+    size_t references = 0;
+    for (size_t i = 0; i < object->section_count; i++)
+        references += function ? object->sections[i].relocation_count : 0;
+    linker->next = image->base;
+    place_sections(linker, PART_HELPERS, true);
+    uint64_t stubs = align_up(linker->next > image->base ? linker->next : image->base + 1, PAGE_BYTES);
+    linker->stubs = add_piece(linker, stubs, 0, (references + CALL_STUBS) * ARCH_STUB_BYTES * 2);
+    place_sections(linker, PART_SETUP, true);
+    place_sections(linker, PART_TEARDOWN, true);
+    linker->next = align_up(linker->next, PAGE_BYTES);
+    if (function) {
+        image->first_byte = linker->next + align_up(function->value, PAGE_BYTES) + linker->kernel->offset;
+        image->kernel_end = image->first_byte + function->size;
+        place_section(linker, (size_t)function->section, image->first_byte - function->value, PART_LOOP);
+    } else {
+        place_sections(linker, PART_LOOP, true);
+        image->first_byte = image->entries[PART_LOOP];
+    }
+    place_sections(linker, PART_COUNT, true);
+    image->code_end = linker->next = align_up(linker->next, IMAGE_GRAIN);
+    linker->slots = add_piece(linker, linker->next, 0, references * SLOT_BYTES);
+    place_sections(linker, PART_COUNT, false);
+    image->end = align_up(linker->next, IMAGE_GRAIN);
+}
+
+// Code that calls `function`, unless that is 0, and leaves.
+static uint64_t add_entry(Linker *linker, uint64_t function) {
+    Piece *stubs = linker->stubs;
+    uint64_t entry = stubs->address + stubs->size;
+    int bits = linker->kernel->bits;
+    if (function)
+        stubs->size += arch_write_call(stubs->bytes + stubs->size, entry, function, bits);
+    stubs->size += arch_write_leave(stubs->bytes + stubs->size, stubs->address + stubs->size,
+                                    image_context(linker->image->base), bits);
+    stubs->size = align_up(stubs->size, ARCH_STUB_BYTES);
+    return entry;
+}
+
+static uint64_t add_slot(Linker *linker, uint64_t value) {
+    Piece *slots = linker->slots;
+    memcpy(slots->bytes + slots->size, &value, SLOT_BYTES);
+    slots->size += SLOT_BYTES;
+    return slots->address + slots->size - SLOT_BYTES;
+}
+
+// A library function is reached as through a PLT: a stub that jumps through a slot.
+static bool import(Linker *linker, const char *name, RelocationKind kind, uint64_t *value) {
+    Image *image = linker->image;
+    const Kernel *kernel = linker->kernel;
+    void *found = kernel->form == FORM_C && kernel->bits == 64 ? link_find_import(name) : NULL;
+    if (!found)
+        return REFUSE_KERNEL(kernel, NULL, linker->error, "`%s` is not defined: %s", name,
+                             kernel->form != FORM_C ? "it is no label, no register and no name in `data`"
+                             : kernel->bits == 32   ? "it is not in `data`, and 32-bit code has no C library"
+                                                    : "it is neither in `data` nor in the C library");
+    if (kind != RELOCATION_TABLE && is_variable(found))
+        return REFUSE_KERNEL(kernel, NULL, linker->error, "the C library's variable `%s` needs -fPIC in `cflags`", name);
+    size_t index = 0;
+    while (index < image->import_count && !text_equal(image->imports[index].name, name))
+        index++;
+    uint64_t stub = (CALL_STUBS * 2 + index) * ARCH_STUB_BYTES;
+    if (index == image->import_count) {
+        *PUSH(linker->arena, image->imports, image->import_count) = (Import){arena_text(linker->arena, name), add_slot(linker, 0)};
+        arch_write_import(linker->stubs->bytes + stub, linker->stubs->address + stub, image->imports[index].slot);
+        linker->stubs->size = stub + ARCH_STUB_BYTES;
+    }
+    *value = kind == RELOCATION_TABLE ? image->imports[index].slot : linker->stubs->address + stub;
+    return true;
+}
+
+// The slot that already holds `value`, or a new one: Arm reaches a slot in two halves, which must agree.
+static uint64_t slot_of(Linker *linker, uint64_t value) {
+    for (uint64_t at = 0; at < linker->slots->size; at += SLOT_BYTES)
+        if (memcmp(linker->slots->bytes + at, &value, SLOT_BYTES) == 0)
+            return linker->slots->address + at;
+    return add_slot(linker, value);
+}
+
+static bool resolve(Linker *linker, const Symbol *symbol, RelocationKind kind, uint64_t *value) {
+    const Kernel *kernel = linker->kernel;
+    if (symbol->section == SYMBOL_FOREIGN)
+        return REFUSE_KERNEL(kernel, NULL, linker->error, "it refers to a numbered label that it does not define");
+    *value = symbol->value + (symbol->section >= 0 ? linker->addresses[symbol->section] : 0);
+    if (symbol->section == SYMBOL_UNDEFINED) {
+        size_t i = 0;
+        while (i < kernel->data_count && !text_equal(kernel->data[i].name, symbol->name))
+            i++;
+        if (i == kernel->data_count)
+            return import(linker, symbol->name, kind, value);
+        *value = linker->data[i];
+    }
+    if (kind == RELOCATION_TABLE)
+        *value = slot_of(linker, *value);
+    return true;
+}
+
+static bool relocate(Linker *linker, size_t index) {
+    const Section *section = &linker->object->sections[index];
+    const Kernel *kernel = linker->kernel;
+    bool elf32 = linker->object->elf32;
+    Piece *piece = linker->image->pieces;
+    while (piece == linker->stubs || piece == linker->slots || piece->address != linker->addresses[index] + section->padding)
+        piece++;
+    for (size_t i = 0; i < section->relocation_count; i++) {
+        const Relocation *relocation = &section->relocations[i];
+        RelocationKind kind = arch_relocation_kind(relocation->type, elf32);
+        uint64_t value, at = relocation->offset - section->padding;
+        if (kind == RELOCATION_UNKNOWN || (kind == RELOCATION_TABLE && kernel->form != FORM_C) || !piece->bytes ||
+            at + arch_relocation_bytes(relocation->type, elf32) > piece->own_size)
+            return REFUSE_KERNEL(kernel, NULL, linker->error,
+                                 "`%s` is not defined, or is used in a way that cannot be linked (relocation type %u)",
+                                 relocation->symbol.name, relocation->type);
+        if (!resolve(linker, &relocation->symbol, kind, &value))
+            return false;
+        if (!arch_relocate(piece->bytes + at, relocation->type, elf32, piece->address + at,
+                           value + (uint64_t)relocation->addend))
+            return REFUSE_KERNEL(kernel, NULL, linker->error,
+                                 "`%s` is out of this instruction's reach; load its address with `movabs`, or add "
+                                 "-mcmodel=large to `cflags`",
+                                 *relocation->symbol.name ? relocation->symbol.name : "a label");
+    }
+    return true;
+}
+
+static uint64_t address_of(const Linker *linker, const Symbol *symbol) {
+    return linker->addresses[symbol->section] + symbol->value;
+}
+
+static bool link_c(Linker *linker, uint64_t *globals) {
+    const Kernel *kernel = linker->kernel;
+    const Symbol *setup = object_symbol(linker->object, "setup");
+    linker->image->entries[PART_LOOP] = add_entry(linker, linker->image->first_byte);
+    if (setup && linker->object->sections[setup->section].executable) {
+        linker->image->setup_start = address_of(linker, setup);
+        linker->image->setup_end = linker->image->setup_start + setup->size;
+        linker->image->entries[PART_HELPERS] = add_entry(linker, linker->image->setup_start);
+    }
+    for (size_t i = 0; i < kernel->data_count; i++)
+        if (object_symbol(linker->object, kernel->data[i].name))
+            return REFUSE_KERNEL(kernel, NULL, linker->error, "`%s` is in `data`, so the source must declare it `extern`",
+                                 kernel->data[i].name);
+    for (size_t i = 0; i < kernel->expected_count; i++) {
+        const Symbol *global = object_symbol(linker->object, kernel->expected[i].name);
+        if (!global || global->size != sizeof(uint64_t))
+            return REFUSE_KERNEL(kernel, NULL, linker->error, "`expect` names `%s`, which is not a uint64_t global of the source",
+                                 kernel->expected[i].name);
+        globals[i] = address_of(linker, global);
+    }
+    return true;
+}
+
+static void hash_image(Image *image) {
+    image->code_hash = image->full_hash = hash_number(HASH_START, (uint64_t)image->bits);
+    for (size_t i = 0; i < image->piece_count; i++) {
+        const Piece *piece = &image->pieces[i];
+        if (piece->listed) {
+            image->code_hash = hash_bytes(hash_number(image->code_hash, piece->part), piece->bytes, piece->own_size);
+            image->full_hash = hash_number(hash_number(image->full_hash, piece->address), image->code_hash);
+        }
+    }
+}
+
+bool link_image(Arena *arena, const Kernel *kernel, size_t thread, const Object *object, const uint64_t *data,
+                Image *image, uint64_t *globals, Error *error) {
+    uint64_t stride = (DATA_BASE - IMAGE_BASE) / kernel->threads >> 20 << 20;
+    *image = (Image){.bits = kernel->bits, .base = IMAGE_BASE + thread * stride,
+                     .pieces = NEW(arena, Piece, object->section_count + 2)};
+    Linker linker = {arena, kernel, object, data, image, NEW(arena, uint64_t, object->section_count), .error = error};
+    const Symbol *function = kernel->form == FORM_C ? object_symbol(object, "kernel") : NULL;
+    if (kernel->form == FORM_C && (!function || !object->sections[function->section].executable))
+        return REFUSE_KERNEL(kernel, NULL, error, "the source must define `void kernel(uint64_t n)`");
+    if (kernel->form == FORM_C && object->elf32 != (kernel->bits == 32))
+        return REFUSE_KERNEL(kernel, NULL, error, "choose the mode with `bits`, not with -m32 or -m64");
+    place(&linker, function);
+    if (image->end - image->base + STACK_DISTANCE + STACK_BELOW_BYTES + IMAGE_GRAIN > stride)
+        return REFUSE_KERNEL(kernel, NULL, error, "its code and static data are too large for so many threads");
+    for (size_t i = 0; i < kernel->data_count; i++)
+        if (kernel->bits == 32 && data[i] + kernel->data[i].size > UINT32_MAX)
+            return REFUSE_KERNEL(kernel, NULL, error, "32-bit code can reach at most 3 GiB of data");
+    image->empty_entry = add_entry(&linker, 0);
+    if (function && !link_c(&linker, globals))
+        return false;
+    for (size_t i = 0; i < object->section_count; i++)
+        if (!relocate(&linker, i))
+            return false;
+    hash_image(image);
+    return true;
+}

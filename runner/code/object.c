@@ -1,0 +1,152 @@
+// Reads relocatable ELF files.
+#include "code/object.h"
+
+#include "base/text.h"
+#include "code/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    Object *object; // NULL for a section that is not loaded
+    int index;
+} Home;
+
+typedef struct {
+    Arena *arena, scratch;
+    Elf *elf;
+    Home *homes; // by the file's section numbers
+    size_t section_count;
+    Elf_Data *symbols;
+    size_t symbol_count, symbol_names;
+} Reader;
+
+static bool read_section(Reader *reader, Elf_Scn *source, const GElf_Shdr *header, const char *name,
+                         Object *const *objects, size_t count, Error *error) {
+    size_t unit = 0, part = PART_COUNT;
+    if (text_starts(name, SECTION_PREFIX)) {
+        char *dot;
+        unit = strtoul(name + strlen(SECTION_PREFIX), &dot, 10);
+        part = *dot ? strtoul(dot + 1, NULL, 10) : PART_COUNT;
+    } else if (!header->sh_size || header->sh_type == SHT_NOTE || text_equal(name, ".eh_frame")) {
+        return true;
+    }
+    if (unit >= count || part > PART_COUNT || header->sh_flags & SHF_TLS || header->sh_type == SHT_INIT_ARRAY)
+        return REFUSE(error, "section %s cannot be loaded: a kernel has no thread-local storage or constructors", name);
+    if (header->sh_size > MOST_CODE_BYTES)
+        return REFUSE(error, "its code and static data pass the limit of %d MiB; put large buffers in `data`",
+                      MOST_CODE_BYTES >> 20);
+    Object *object = objects[unit];
+    reader->homes[elf_ndxscn(source)] = (Home){object, (int)object->section_count};
+    Section *section = PUSH(reader->arena, object->sections, object->section_count);
+    *section = (Section){.name = arena_text(reader->arena, name),
+                         .part = (Part)part,
+                         .executable = header->sh_flags & SHF_EXECINSTR,
+                         .align = header->sh_addralign ? header->sh_addralign : 1,
+                         .size = header->sh_size,
+                         .padding = part == PART_LOOP ? object->loop_offset : 0};
+    const Elf_Data *data = elf_getdata(source, NULL);
+    if (section->padding > section->size)
+        return REFUSE(error, "a directive moved the loop from its offset");
+    if (data && data->d_buf)
+        section->bytes =
+            arena_copy(reader->arena, (char *)data->d_buf + section->padding, section->size - section->padding);
+    return true;
+}
+
+static Symbol read_symbol(Reader *reader, size_t index, Object **owner) {
+    GElf_Sym raw = {0};
+    gelf_getsym(reader->symbols, (int)index, &raw);
+    const char *name = elf_strptr(reader->elf, reader->symbol_names, raw.st_name);
+    Symbol symbol = {name ? name : "", SYMBOL_FOREIGN, raw.st_value, raw.st_size};
+    const Home *home = raw.st_shndx < reader->section_count ? &reader->homes[raw.st_shndx] : NULL;
+    if (raw.st_shndx == SHN_ABS || index == 0)
+        symbol.section = SYMBOL_ABSOLUTE;
+    else if (raw.st_shndx == SHN_UNDEF)
+        symbol.section = SYMBOL_UNDEFINED;
+    else if (home && home->object && (!*owner || *owner == home->object))
+        symbol.section = home->index, *owner = home->object;
+    symbol.name = *symbol.name ? source_plain_labels(arena_text(reader->arena, symbol.name)) : "";
+    return symbol;
+}
+
+static void read_relocations(Reader *reader, Elf_Scn *source, const GElf_Shdr *header) {
+    Home home = header->sh_info < reader->section_count ? reader->homes[header->sh_info] : (Home){0};
+    if (!home.object)
+        return;
+    Section *section = &home.object->sections[home.index];
+    Elf_Data *data = elf_getdata(source, NULL);
+    section->relocation_count = header->sh_size / header->sh_entsize;
+    section->relocations = NEW(reader->arena, Relocation, section->relocation_count);
+    for (size_t i = 0; i < section->relocation_count; i++) {
+        GElf_Rela raw = {0};
+        GElf_Rel plain = {0};
+        if (header->sh_type == SHT_RELA) {
+            gelf_getrela(data, (int)i, &raw);
+        } else if (gelf_getrel(data, (int)i, &plain) && section->bytes && plain.r_offset + 4 <= section->size) {
+            int32_t addend; // i386 keeps it in the code
+            memcpy(&addend, section->bytes + plain.r_offset - section->padding, sizeof addend);
+            raw = (GElf_Rela){plain.r_offset, plain.r_info, addend};
+        }
+        section->relocations[i] = (Relocation){raw.r_offset, (uint32_t)GELF_R_TYPE(raw.r_info),
+                                               read_symbol(reader, GELF_R_SYM(raw.r_info), &home.object), raw.r_addend};
+    }
+}
+
+static bool read_file(Reader *reader, Object *const *objects, size_t count, Error *error) {
+    GElf_Ehdr file;
+    GElf_Shdr header;
+    size_t names;
+    if (!reader->elf || !gelf_getehdr(reader->elf, &file) || elf_getshdrnum(reader->elf, &reader->section_count) ||
+        elf_getshdrstrndx(reader->elf, &names) || file.e_type != ET_REL)
+        return REFUSE(error, "the tool did not write an ELF object file");
+    if (file.e_machine != arch.elf_machine && file.e_machine != arch.elf_machine_32)
+        return REFUSE(error, "the tool wrote code for another architecture");
+    reader->homes = NEW(&reader->scratch, Home, reader->section_count);
+    for (size_t i = 0; i < count; i++)
+        objects[i]->elf32 = gelf_getclass(reader->elf) == ELFCLASS32;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section)) && gelf_getshdr(section, &header);) {
+        const char *name = elf_strptr(reader->elf, names, header.sh_name);
+        if (header.sh_flags & SHF_ALLOC && !read_section(reader, section, &header, name, objects, count, error))
+            return false;
+        if (header.sh_type == SHT_SYMTAB) {
+            reader->symbols = elf_getdata(section, NULL);
+            reader->symbol_count = header.sh_size / header.sh_entsize;
+            reader->symbol_names = header.sh_link;
+        }
+    }
+    for (size_t i = 1; i < reader->symbol_count; i++) {
+        Object *owner = NULL;
+        Symbol symbol = read_symbol(reader, i, &owner);
+        if (owner && *symbol.name)
+            *PUSH(reader->arena, owner->symbols, owner->symbol_count) = symbol;
+    }
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section)) && gelf_getshdr(section, &header);)
+        if (header.sh_type == SHT_RELA || header.sh_type == SHT_REL)
+            read_relocations(reader, section, &header);
+    return true;
+}
+
+bool object_read(Arena *arena, const char *path, Object *const *objects, size_t count, Error *error) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return REFUSE(error, "the tool wrote no object file: %s", strerror(errno));
+    elf_version(EV_CURRENT);
+    Reader reader = {.arena = arena, .elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL)};
+    bool read = read_file(&reader, objects, count, error);
+    elf_end(reader.elf);
+    close(descriptor);
+    arena_free(&reader.scratch);
+    return read;
+}
+
+const Symbol *object_symbol(const Object *object, const char *name) {
+    for (size_t i = 0; i < object->symbol_count; i++)
+        if (text_equal(object->symbols[i].name, name))
+            return &object->symbols[i];
+    return NULL;
+}

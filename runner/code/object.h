@@ -1,0 +1,43 @@
+// What the assembler or the compiler made of one kernel, read from an ELF file.
+#pragma once
+
+#include "code/kernel.h"
+
+enum { SYMBOL_UNDEFINED = -1, SYMBOL_ABSOLUTE = -2, SYMBOL_FOREIGN = -3 };
+
+typedef struct {
+    const char *name;
+    int section; // an index into the object's sections, or SYMBOL_*
+    uint64_t value, size;
+} Symbol;
+
+typedef struct {
+    uint64_t offset;
+    uint32_t type;
+    Symbol symbol;
+    int64_t addend;
+} Relocation;
+
+typedef struct {
+    const char *name;
+    Part part; // PART_COUNT for a section that the kernel opened itself
+    bool executable;
+    uint64_t align, size;
+    uint64_t padding;     // bytes before the loop, which are not kept
+    const uint8_t *bytes; // from the padding's end; NULL for zeros
+    Relocation *relocations;
+    size_t relocation_count;
+} Section;
+
+typedef struct {
+    uint64_t loop_offset; // set before reading
+    bool elf32;
+    Section *sections;
+    size_t section_count;
+    Symbol *symbols; // named and defined
+    size_t symbol_count;
+} Object;
+
+// Deals the file's sections out to the units that their names give; the rest go to the first.
+bool object_read(Arena *arena, const char *path, Object *const *objects, size_t count, Error *error);
+const Symbol *object_symbol(const Object *object, const char *name);

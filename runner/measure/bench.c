@@ -1,0 +1,231 @@
+// The real machine as the sampler's Rig.
+#include "measure/bench.h"
+
+#include "base/clock.h"
+#include "measure/loader.h"
+#include "stats/estimate.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+// About 5 µs each: short enough to slip between interrupts, long enough for a timer that steps by 10 ns.
+enum { CHAIN_CYCLES = 15360, GATE_TRIPS = 384, PRIMER_TRIPS = 16384, PRIMER_RUNS = 16, OVERHEAD_RUNS = 3 };
+
+Scale bench_scale(double ticks_per_second) {
+    uint64_t stretch = (uint64_t)ceil(99e6 / ticks_per_second);
+    return (Scale){.ticks_per_second = ticks_per_second, .calibration_cycles = CHAIN_CYCLES * stretch,
+                   .gate_slots = GATE_TRIPS * stretch * arch.gate_trip_slots, .primer_trips = PRIMER_TRIPS * stretch};
+}
+
+static int cpu_of(const Bench *bench, size_t member) {
+    return bench->board->cores.list[bench->claim.indexes[member]].cpu;
+}
+
+static void settle_in(Bench *bench) {
+    cores_pin(cpu_of(bench, 0));
+    bench->board->core = bench->claim.indexes[0];
+    double ticks[9];
+    for (size_t i = 0; i < COUNT_OF(ticks); i++)
+        ticks[i] = (double)arch_time_chain(0);
+    uint64_t overhead = (uint64_t)stats_median(ticks, COUNT_OF(ticks));
+    if (!bench->clock_overhead || overhead < bench->clock_overhead)
+        bench->clock_overhead = overhead;
+}
+
+void bench_claim(Bench *bench, size_t count) {
+    Board *board = bench->board;
+    if (bench->claim.count == count)
+        return;
+    cores_release(&bench->claim);
+    while (!cores_claim(&board->cores, board->core, count, &bench->claim)) {
+        atomic_store(&board->blocked, true);
+        usleep(500);
+    }
+    atomic_store(&board->blocked, false);
+    settle_in(bench);
+}
+
+static bool move(void *context) {
+    Bench *bench = context;
+    Claim other;
+    if (bench->claim.count != 1 || !cores_claim(&bench->board->cores, bench->claim.indexes[0] + 1, 1, &other))
+        return false;
+    Claim old = bench->claim;
+    bench->claim = other;
+    settle_in(bench);
+    cores_release(&old);
+    return true;
+}
+
+static double seconds(void *context) {
+    (void)context;
+    return clock_seconds();
+}
+
+static uint64_t net(const Bench *bench, uint64_t ticks) {
+    return ticks > bench->clock_overhead ? ticks - bench->clock_overhead : 1;
+}
+
+static void read_duty(void *context, size_t member) {
+    enum { WARMING_TRIPS = 8 }; // the kernel may have evicted the loops
+    Bench *bench = context;
+    const Scale *scale = &bench->board->conditions.scale;
+    Reading *reading = &bench->results[member].reading;
+    for (int turn = 0; turn < 2; turn++) {
+        if ((turn == 0) == bench->before) {
+            arch_time_chain(1);
+            reading->chain = net(bench, arch_time_chain(scale->calibration_cycles / arch.chain_trip_cycles));
+        } else {
+            arch_time_gate(WARMING_TRIPS);
+            reading->gate = net(bench, arch_time_gate(scale->gate_slots / arch.gate_trip_slots));
+        }
+    }
+}
+
+// With several threads, the busiest core's gate stands for all, in the first core's ticks.
+static Reading read_gate(void *context, bool before) {
+    Bench *bench = context;
+    bench->before = before;
+    crew_do(&bench->crew, read_duty, bench);
+    Reading first = bench->results[0].reading;
+    for (size_t i = 1; i < bench->crew.count; i++) {
+        uint64_t gate = bench->results[i].reading.gate * first.chain / bench->results[i].reading.chain;
+        first.gate = gate > first.gate ? gate : first.gate;
+    }
+    return first;
+}
+
+static void prime_duty(void *context, size_t member) {
+    Bench *bench = context;
+    uint64_t trips = bench->board->conditions.scale.primer_trips;
+    arch_time_primer(trips * PRIMER_RUNS);
+    bench->results[member].ticks = net(bench, arch_time_primer(trips));
+}
+
+static uint64_t slowest(const Bench *bench) {
+    uint64_t ticks = 0;
+    for (size_t i = 0; i < bench->crew.count; i++)
+        ticks = bench->results[i].ticks > ticks ? bench->results[i].ticks : ticks;
+    return ticks;
+}
+
+static uint64_t prime(void *context) {
+    Bench *bench = context;
+    crew_do(&bench->crew, prime_duty, bench);
+    return bench->results[0].ticks;
+}
+
+static const JobImage *image_of(const Bench *bench, size_t member) {
+    return &BOARD_AT(bench->board, JobImage, bench->job->images)[member];
+}
+
+static void *fresh_context(const Bench *bench, size_t member) {
+    const JobImage *image = image_of(bench, member);
+    void *context = loader_pointer(image_context(image->base));
+    arch_context_reset(context, loader_stack_pointer(bench->job, image));
+    return context;
+}
+
+// Between the two tallies a call and an empty call run the same instructions but for the kernel's own.
+static void call_duty(void *argument, size_t member) {
+    Bench *bench = argument;
+    const JobImage *image = image_of(bench, member);
+    void *context = fresh_context(bench, member);
+    uint64_t entry = bench->empty ? image->empty_entry : image->entries[PART_LOOP];
+    *arch_context_register(context, image->counter) = bench->iterations;
+    if (image->entries[PART_SETUP] && !bench->empty)
+        arch_context_run(context, image->entries[PART_SETUP]);
+    if (bench->job->cold && !bench->empty) {
+        crew_meet(&bench->crew);
+        if (member == 0)
+            loader_flush(bench->board, bench->job);
+    }
+    bool counts = member == 0 && bench->group.count;
+    if (bench->crew.count > 1)
+        crew_meet(&bench->crew);
+    if (counts)
+        group_read(&bench->group, &bench->tallies[0]);
+    bench->results[member].ticks = arch_context_run(context, entry);
+    if (counts)
+        group_read(&bench->group, &bench->tallies[1]);
+    if (image->entries[PART_TEARDOWN] && !bench->empty)
+        arch_context_run(context, image->entries[PART_TEARDOWN]);
+    bench->results[member].stack_pointer = *arch_context_register(context, arch.stack_register);
+}
+
+static void run_kernel(Bench *bench, Duty *duty) {
+    atomic_fetch_add(&bench->board->calls, 1);
+    crew_do(&bench->crew, duty, bench);
+    atomic_fetch_add(&bench->board->calls, 1);
+}
+
+static long preemptions(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nivcsw;
+}
+
+static bool call(void *context, uint64_t iterations, Taken *taken) {
+    // A short sample that is preempted is an outlier among its fellows; long ones may all be.
+    static const double WATCHED_SECONDS = 200e-6;
+    Bench *bench = context;
+    bool watched = (double)bench->latest_ticks > WATCHED_SECONDS * bench->board->conditions.scale.ticks_per_second;
+    long before = watched ? preemptions() : 0;
+    bench->iterations = iterations;
+    bench->empty = false;
+    run_kernel(bench, call_duty);
+    taken->preempted = watched && preemptions() != before;
+    bench->latest_ticks = taken->sample.ticks = slowest(bench);
+    taken->sample.cpu = cpu_of(bench, 0);
+    uint64_t counts[MOST_IN_PASS];
+    taken->counted = bench->group.count && group_difference(&bench->tallies[0], &bench->tallies[1], counts);
+    taken->multiplexed = bench->group.count && !taken->counted;
+    for (size_t i = 0; taken->counted && i < bench->group.count; i++)
+        taken->counts[i].value = counts[i];
+    for (size_t i = 0; i < bench->crew.count; i++)
+        if (!loader_holds_stack(image_of(bench, i), bench->results[i].stack_pointer))
+            return job_stop(bench->job, JOB_FAILED, WRECKED_STACK " at 0x%" PRIx64, bench->results[i].stack_pointer);
+    return true;
+}
+
+static void measure_overhead(void *context, Taken *taken) {
+    Bench *bench = context;
+    double ticks[OVERHEAD_RUNS], counts[MOST_IN_PASS][OVERHEAD_RUNS];
+    bench->empty = true;
+    for (size_t run = 0; run < OVERHEAD_RUNS; run++) {
+        uint64_t differences[MOST_IN_PASS];
+        crew_do(&bench->crew, call_duty, bench);
+        ticks[run] = (double)slowest(bench);
+        taken->counted = taken->counted && group_difference(&bench->tallies[0], &bench->tallies[1], differences);
+        for (size_t i = 0; taken->counted && i < bench->group.count; i++)
+            counts[i][run] = (double)differences[i];
+    }
+    taken->sample.overhead_ticks = (uint64_t)stats_median(ticks, OVERHEAD_RUNS);
+    for (size_t i = 0; taken->counted && i < bench->group.count; i++)
+        taken->counts[i].overhead = (uint64_t)stats_median(counts[i], OVERHEAD_RUNS);
+}
+
+static void prepare_duty(void *context, size_t member) {
+    const JobImage *image = image_of(context, member);
+    if (image->entries[PART_HELPERS])
+        arch_context_run(fresh_context(context, member), image->entries[PART_HELPERS]);
+}
+
+bool bench_load(Bench *bench) {
+    if (!loader_load(bench->board, bench->job))
+        return false;
+    run_kernel(bench, prepare_duty);
+    return true;
+}
+
+static bool reload(void *context) {
+    Bench *bench = context;
+    loader_unload(bench->board, bench->job);
+    return bench_load(bench);
+}
+
+Rig bench_rig(Bench *bench) {
+    return (Rig){bench, seconds, read_gate, prime, call, measure_overhead, move, reload};
+}

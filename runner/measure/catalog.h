@@ -1,0 +1,42 @@
+// What is known of each CPU and its events. The data is in lua/cpus.lua and lua/events.lua.
+#pragma once
+
+#include "arch/arch.h"
+
+typedef struct {
+    const char *metric;
+    const char *libpfm; // the event's name without its PMU; NULL to use `config`
+    uint64_t config;
+    const char *group; // or NULL
+    bool busy;         // cannot be zero over the counters' start-up check
+} EventRow;
+
+typedef struct {
+    const char *name;
+    const char *libpfm; // libpfm's name for this PMU, or NULL
+    EventRow *rows;
+    size_t count;
+} EventTable;
+
+typedef struct {
+    const char *uarch, *vendor;
+    unsigned family, first_model, last_model, first_stepping, last_stepping, core_type;
+    double width;    // NOPs issued in a cycle
+    bool width_least; // it may be wider, so the gate's floor needs a survey too
+    bool primed;     // its front end slows down unless it is kept busy
+    const char *model, *model_units; // llvm-mca's name for it, and how that model's units are prefixed
+    const EventTable *events;        // or NULL
+} CpuRow;
+
+typedef struct {
+    CpuRow *cpus;
+    size_t cpu_count;
+    EventTable *tables;
+    size_t table_count;
+} Catalog;
+
+const CpuRow *catalog_find_cpu(const Catalog *catalog, const CpuIdentity *identity);
+const CpuRow *catalog_find_uarch(const Catalog *catalog, const char *uarch);
+const EventRow *catalog_find_event(const EventTable *table, const char *metric);
+// The row of any CPU that has this portable name.
+const EventRow *catalog_find_portable(const Catalog *catalog, const char *metric);

@@ -1,0 +1,54 @@
+// One timed call of a kernel, with the readings that say what its ticks are worth.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SAMPLES_KEPT = 5, MOST_IN_PASS = 10 };
+
+// Ticks of the calibration chain and of the gate's NOP loop.
+typedef struct {
+    uint64_t chain, gate;
+} Reading;
+
+typedef struct {
+    uint64_t value;
+    uint64_t overhead; // what an empty kernel counts
+} Count;
+
+typedef struct {
+    uint32_t order; // among the measurement's samples, as they were taken
+    uint32_t repetition;
+    uint16_t pass, index;
+    int32_t cpu;
+    uint64_t iterations, ticks, overhead_ticks;
+    Reading before, after;
+    uint64_t primer;     // ticks of the primer; 0 where it did not run
+    const Count *counts; // one for each counter of the pass; NULL if they were not counted
+} Sample;
+
+// Why a sample was taken but not kept.
+typedef enum { DROP_SETTLING, DROP_PRIMING, DROP_BUSY, DROP_CLOCK, DROP_PREEMPTED, DROP_MULTIPLEXED, DROP_COUNT } Drop;
+
+// The constants of a run that turn readings into cycles and nanoseconds.
+typedef struct {
+    double ticks_per_second;
+    uint64_t calibration_cycles; // of one run of the chain
+    uint64_t gate_slots;         // of one run of the NOP loop
+    uint64_t primer_trips;
+    double gate_floor_cycles; // what the NOP loop takes on a quiet core
+} Scale;
+
+static inline double sample_ticks_per_cycle(const Sample *sample, const Scale *scale) {
+    return ((double)sample->before.chain + (double)sample->after.chain) / 2 / (double)scale->calibration_cycles;
+}
+
+static inline double sample_net_ticks(const Sample *sample) {
+    return (double)sample->ticks - (double)sample->overhead_ticks;
+}
+
+// Of one trip of the loop.
+static inline double sample_cycles(const Sample *sample, const Scale *scale) {
+    return sample_net_ticks(sample) / sample_ticks_per_cycle(sample, scale) / (double)sample->iterations;
+}

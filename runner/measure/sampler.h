@@ -1,0 +1,66 @@
+// The policy of one visit to a kernel: size its samples, wait for quiet, let it settle, keep a handful.
+// It reaches the machine only through a Rig, so tests can replay traces through it.
+#pragma once
+
+#include "measure/gate.h"
+
+typedef struct {
+    Sample sample;
+    Count counts[MOST_IN_PASS];
+    bool counted, preempted, multiplexed;
+} Taken;
+
+typedef struct {
+    void *context;
+    double (*seconds)(void *context);
+    // The gate is read next to the sample: last in the reading before it, first in the one after.
+    Reading (*read)(void *context, bool before);
+    // Runs the primer for a while and returns the ticks of its last scale->primer_trips.
+    uint64_t (*prime)(void *context);
+    // Fills the ticks and counts. False if the kernel misbehaved, which ends the visit.
+    bool (*call)(void *context, uint64_t iterations, Taken *taken);
+    // Fills in what the call would have cost with no kernel.
+    void (*measure_overhead)(void *context, Taken *taken);
+    // Goes to another core; false if there is none free.
+    bool (*move)(void *context);
+    // Loads the kernel and its data afresh.
+    bool (*reload)(void *context);
+} Rig;
+
+// The time that a run may spend waiting. Half is a common pool; the other half is held back in proportion
+// to the work still to do, so that the last points can wait too.
+typedef struct {
+    double total_seconds, spent_seconds;
+    double done; // the fraction of the run's work
+} Patience;
+
+// What a run's visits share.
+typedef struct {
+    Scale scale;
+    Gate gate;
+    Patience patience;
+    bool primed;          // the primer runs before samples
+    bool primer_proven;   // it has been seen at full speed
+    double measuring_seconds;
+} Conditions;
+
+typedef struct {
+    uint64_t iterations;
+    uint64_t call;       // nonzero: keep only this call after loading
+    uint64_t data_bytes; // large data is given time to fill the caches
+    bool cold;
+} Visit;
+
+typedef struct {
+    Taken taken[SAMPLES_KEPT];
+    size_t count;
+    uint64_t dropped[DROP_COUNT]; // added to, never reset
+} Harvest;
+
+typedef enum { SIZING_DONE, SIZING_MISBEHAVED, SIZING_IGNORED } Sizing;
+
+// Chooses visit->iterations. SIZING_IGNORED: the kernel's time does not grow with them.
+Sizing sampler_size(const Rig *rig, const Scale *scale, Visit *visit);
+bool sampler_visit(const Rig *rig, Conditions *conditions, const Visit *visit, Harvest *harvest);
+// Reads the gate on every core in turn, to find its floor. Returns the fraction of readings that were quiet.
+double sampler_survey(const Rig *rig, Conditions *conditions, double seconds);

@@ -1,0 +1,172 @@
+// Derives each point's estimates from its raw samples.
+#include "measure/summary.h"
+
+#include "base/text.h"
+#include "measure/gate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { ENOUGH_QUIET_REPETITIONS = 5 };
+
+typedef struct {
+    Arena *arena;
+    const Grounds *grounds;
+    Point *point;
+    double *values; // room for one for each sample
+} Deriver;
+
+typedef struct {
+    const char *name;
+    Origin origin;
+    const Counter *counter; // NULL for the two metrics of time
+} Metric;
+
+static bool serves(const Sample *sample, const Metric *metric) {
+    return metric->counter ? sample->pass == metric->counter->pass && sample->counts : sample->pass == 0;
+}
+
+static double value_of(const Deriver *deriver, const Metric *metric, const Sample *sample) {
+    const Scale *scale = &deriver->grounds->scale;
+    double units = (double)deriver->point->unroll * deriver->point->per;
+    if (metric->origin == ORIGIN_CALIBRATED)
+        return sample_cycles(sample, scale) / units;
+    units *= (double)sample->iterations;
+    if (!metric->counter)
+        return sample_net_ticks(sample) / scale->ticks_per_second * 1e9 / units;
+    const Count *count = &sample->counts[metric->counter->slot];
+    return ((double)count->value - (double)count->overhead) / units;
+}
+
+typedef struct {
+    double medians[MOST_REPETITIONS];
+    size_t count, offered, value_count;
+    double timer_error; // relative
+} Gathered;
+
+// A repetition is quiet if most of its samples are, and then only those count.
+static void gather(const Deriver *deriver, const Metric *metric, bool quiet_only, Gathered *gathered) {
+    const Point *point = deriver->point;
+    gathered->count = gathered->offered = gathered->value_count = 0;
+    gathered->timer_error = INFINITY;
+    for (size_t at = 0; at < point->sample_count && gathered->count < MOST_REPETITIONS;) {
+        double *values = deriver->values + gathered->value_count;
+        size_t offered = 0, used = 0;
+        for (uint32_t repetition = point->samples[at].repetition;
+             at < point->sample_count && point->samples[at].repetition == repetition; at++) {
+            const Sample *sample = &point->samples[at];
+            offered += serves(sample, metric);
+            if (!serves(sample, metric) || (quiet_only && !gate_passes(&deriver->grounds->scale, sample)))
+                continue;
+            values[used++] = value_of(deriver, metric, sample);
+            // Reading the clock overlaps the kernel's ends by an unknown part of its own cost.
+            gathered->timer_error = fmin(gathered->timer_error, (double)sample->overhead_ticks / 2 / fmax(1, sample_net_ticks(sample)));
+        }
+        gathered->offered += offered > 0;
+        if (2 * used > offered) {
+            gathered->medians[gathered->count++] = stats_median(values, used);
+            gathered->value_count += used;
+        }
+    }
+}
+
+static void add_note(Arena *arena, Estimate *estimate, const char *note) {
+    if (note)
+        estimate->note = estimate->note ? arena_format(arena, "%s; %s", estimate->note, note) : note;
+}
+
+// Noise moves time and whatever depends on it, but not a count that came out the same every time.
+static bool is_exact(const Metric *metric, const Gathered *gathered) {
+    for (size_t i = 1; i < gathered->count; i++)
+        if (fabs(gathered->medians[i] - gathered->medians[0]) > 1e-4 * fabs(gathered->medians[0]))
+            return false;
+    return metric->counter && !text_equal(metric->name, "cycles") && gathered->count > 1;
+}
+
+static void estimate_from_samples(const Deriver *deriver, const Metric *metric, Estimate *estimate) {
+    const Grounds *grounds = deriver->grounds;
+    Arena *arena = deriver->arena;
+    Gathered gathered;
+    gather(deriver, metric, true, &gathered);
+    size_t quiet = gathered.count, offered = gathered.offered;
+    if (!offered) {
+        estimate->status = STATUS_UNAVAILABLE;
+        estimate->note = "its counters were multiplexed or refused in every sample; stop other profilers";
+        return;
+    }
+    bool noisy = quiet < offered && (quiet < ENOUGH_QUIET_REPETITIONS || 2 * quiet < offered);
+    if (noisy)
+        gather(deriver, metric, false, &gathered);
+    if ((noisy || grounds->distrust) && !is_exact(metric, &gathered)) {
+        estimate->status = STATUS_NOISY;
+        estimate->note = grounds->distrust ? grounds->distrust
+                                           : arena_format(arena, "the core was quiet in %zu of %zu repetitions", quiet, offered);
+    }
+    estimate->repetitions = arena_copy(arena, gathered.medians, gathered.count * sizeof(double));
+    estimate->count = gathered.count;
+    bool is_time = !metric->counter || text_equal(metric->name, "cycles");
+    if (is_time)
+        estimate->least_error = fmax(gathered.timer_error, metric->origin == ORIGIN_CALIBRATED ? grounds->calibration_error : 0);
+    // A count near zero may vary by many times itself and still be steady.
+    Scatter scatter = {deriver->values, gathered.value_count, is_time ? 0 : 1 / deriver->point->per};
+    estimate_summarise(arena, estimate, &scatter);
+    if (metric->counter && !metric->counter->proven && estimate->value == 0)
+        add_note(arena, estimate, "this event was never seen to count here");
+    if (metric->counter && deriver->point->threads > 1)
+        add_note(arena, estimate, "counted on thread 0");
+    add_note(arena, estimate, deriver->point->caution);
+}
+
+static Estimate *add_estimate(Point *point, const char *name, Origin origin) {
+    Estimate *estimate = &point->estimates[point->estimate_count++];
+    *estimate = (Estimate){.name = name, .origin = origin, .value = NAN, .low = NAN, .high = NAN};
+    return estimate;
+}
+
+static void derive_metric(const Deriver *deriver, Metric metric) {
+    Point *point = deriver->point;
+    Estimate *estimate = add_estimate(point, metric.name, metric.origin);
+    if (point->status >= STATUS_SKIPPED) {
+        estimate->status = point->status;
+        estimate->note = point->note;
+    } else if (metric.counter && metric.counter->unavailable) {
+        estimate->status = STATUS_UNAVAILABLE;
+        estimate->note = metric.counter->unavailable;
+    } else {
+        estimate_from_samples(deriver, &metric, estimate);
+    }
+}
+
+static void derive_point(Deriver *deriver, const Measurement *measurement) {
+    Point *point = deriver->point;
+    const Counter *counter = measurement->counters, *end = counter + measurement->counter_count;
+    point->estimates = NEW(deriver->arena, Estimate, 2 + measurement->counter_count + point->modelled_count);
+    point->estimate_count = 0;
+    if (counter < end && text_equal(counter->name, "cycles"))
+        derive_metric(deriver, (Metric){"cycles", ORIGIN_COUNTED, counter++});
+    derive_metric(deriver, (Metric){"cycles", ORIGIN_CALIBRATED, NULL});
+    derive_metric(deriver, (Metric){"ns", ORIGIN_TIMED, NULL});
+    for (; counter < end; counter++)
+        derive_metric(deriver, (Metric){counter->name, ORIGIN_COUNTED, counter});
+    for (const Modelled *modelled = point->modelled; modelled < point->modelled + point->modelled_count; modelled++) {
+        if (*modelled->model)
+            continue;
+        Estimate *estimate = add_estimate(point, modelled->metric, ORIGIN_MODELLED);
+        estimate->value = modelled->value;
+        estimate->status = isnan(modelled->value) ? STATUS_UNAVAILABLE : STATUS_OK;
+        estimate->note = modelled->note;
+    }
+    const Estimate *cycles = point_estimate(point, "cycles", ORIGIN_COUNT);
+    point->status = cycles->status;
+    point->note = cycles->note;
+}
+
+void summary_derive(Arena *arena, const Grounds *grounds, Measurement *measurement) {
+    Deriver deriver = {arena, grounds, NULL, NULL};
+    for (size_t i = 0; i < measurement->point_count; i++) {
+        deriver.point = &measurement->points[i];
+        deriver.values = memory_resize(deriver.values, deriver.point->sample_count * sizeof(double));
+        derive_point(&deriver, measurement);
+    }
+    free(deriver.values);
+}

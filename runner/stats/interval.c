@@ -1,0 +1,187 @@
+// The 95% interval of any function of estimates.
+//
+// A bootstrap of a few repetitions is too narrow. So each estimate's resampled mean is stretched about its
+// value until it spreads as widely as the estimate's own interval, which uses Student's t.
+#include "stats/interval.h"
+
+#include "base/buffer.h"
+#include "base/hash.h"
+#include "base/random.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+static const double Z_95 = 1.959964;
+
+// Pushing unstable points one at a time costs an evaluation each.
+enum { MOST_PUSHED = 256 };
+
+typedef struct {
+    Estimate estimate;
+    uint64_t seed;      // shared by a point's metrics, so that they are resampled alike
+    double *deviations; // winsorised, centred and stretched; NULL until the first resample
+    int lean;           // unstable: which end of its range raises the result
+    int push;           // unstable: the end that it stands at now, or 0
+} Input;
+
+struct Reader {
+    Arena arena;
+    Map inputs;
+    Input **unstable;
+    size_t unstable_count;
+    uint64_t resample; // 0 for the plain evaluation
+    bool first;        // only the first evaluation adds to the outcome
+    Outcome outcome;
+    const char *worst;
+    Buffer notes;
+};
+
+void reader_note(Reader *reader, const char *note) {
+    if (reader->first && !(reader->notes.bytes && strstr(reader->notes.bytes, note))) {
+        buffer_separate(&reader->notes, "; ");
+        buffer_text(&reader->notes, note);
+    }
+}
+
+void reader_touch(Reader *reader, const Estimate *estimate, const char *point) {
+    if (reader->first && estimate->status > reader->outcome.status) {
+        reader->outcome.status = estimate->status;
+        reader->worst = arena_format(&reader->arena, "%s of %s is %s%s%s", estimate->name, point,
+                                     status_names[estimate->status], estimate->note ? ": " : "",
+                                     estimate->note ? estimate->note : "");
+    }
+}
+
+static Input *find_input(Reader *reader, const Estimate *estimate, size_t skipped, const char *point) {
+    void **slot = map_slot(&reader->arena, &reader->inputs, (uintptr_t)estimate + (skipped != 0));
+    if (*slot)
+        return *slot;
+    Input *input = *slot = NEW(&reader->arena, Input, 1);
+    input->estimate = estimate_from_rest(estimate, skipped);
+    input->seed = hash_text(HASH_START, point);
+    if (reader->first) {
+        reader->outcome.origins |= 1U << estimate->origin;
+        if (input->estimate.count && input->estimate.count < reader->outcome.least_repetitions)
+            reader->outcome.least_repetitions = input->estimate.count;
+        if (estimate->status == STATUS_UNSTABLE)
+            *PUSH(&reader->arena, reader->unstable, reader->unstable_count) = input;
+    }
+    return input;
+}
+
+static double *stretched_deviations(Arena *arena, const Estimate *estimate) {
+    double *deviations = NEW(arena, double, estimate->count), count = (double)estimate->count;
+    double mean = 0, squares = 0;
+    estimate_winsorise(estimate->repetitions, estimate->count, deviations);
+    for (size_t i = 0; i < estimate->count; i++)
+        mean += deviations[i] / count;
+    for (size_t i = 0; i < estimate->count; i++)
+        squares += (deviations[i] - mean) * (deviations[i] - mean);
+    double stretch = squares > 0 ? estimate->half_width / Z_95 / (sqrt(squares) / count) : 0;
+    for (size_t i = 0; i < estimate->count; i++)
+        deviations[i] = (deviations[i] - mean) * stretch;
+    return deviations;
+}
+
+// The calibration's error may be one point's own or common to all, so both are drawn.
+static double resampled(Reader *reader, Input *input) {
+    const Estimate *estimate = &input->estimate;
+    Random own = {hash_number(input->seed, reader->resample)}, common = {reader->resample};
+    if (!input->deviations)
+        input->deviations = stretched_deviations(&reader->arena, estimate);
+    double deviation = 0;
+    for (size_t i = 0; i < estimate->count; i++)
+        deviation += input->deviations[random_below(&own, estimate->count)] / (double)estimate->count;
+    if (estimate->least_error > 0)
+        deviation += estimate->value * estimate->least_error / Z_95 * (random_normal(&own) + random_normal(&common));
+    return estimate->value + deviation;
+}
+
+double reader_value(Reader *reader, const Estimate *estimate, size_t skipped, const char *point) {
+    reader_touch(reader, estimate, point);
+    if (estimate->status >= STATUS_SKIPPED)
+        return NAN;
+    Input *input = find_input(reader, estimate, skipped, point);
+    if (estimate->status == STATUS_UNSTABLE)
+        return input->push > 0 ? estimate->high : input->push < 0 ? estimate->low : estimate->value;
+    return reader->resample && input->estimate.count > 1 ? resampled(reader, input) : input->estimate.value;
+}
+
+typedef struct {
+    Formula *formula;
+    void *context;
+    Reader reader;
+    Error *error;
+} Evaluation;
+
+// A function may fail on values that were never measured; that widens the interval to nothing known.
+static double try_formula(Evaluation *evaluation) {
+    double result;
+    return evaluation->formula(evaluation->context, &evaluation->reader, &result, evaluation->error) ? result : NAN;
+}
+
+static void include(double value, double *low, double *high) {
+    *low = isnan(value) || value < *low ? value : *low;
+    *high = isnan(value) || value > *high ? value : *high;
+}
+
+// Moves the unstable points to whichever ends of their ranges make the result least, then greatest.
+static void span_unstable(Evaluation *evaluation, double *low, double *high) {
+    Reader *reader = &evaluation->reader;
+    for (size_t i = 0; i < reader->unstable_count; i++) {
+        Input *input = reader->unstable[i];
+        double ends[2] = {NAN, NAN};
+        for (int end = 0; end < 2 && reader->unstable_count <= MOST_PUSHED; end++) {
+            input->push = end ? 1 : -1;
+            ends[end] = try_formula(evaluation);
+        }
+        include(ends[0], low, high);
+        include(ends[1], low, high);
+        input->lean = ends[1] >= ends[0] ? 1 : -1;
+        input->push = 0;
+    }
+    for (int direction = -1; reader->unstable_count && direction <= 1; direction += 2) {
+        for (size_t i = 0; i < reader->unstable_count; i++)
+            reader->unstable[i]->push = direction * reader->unstable[i]->lean;
+        include(try_formula(evaluation), low, high);
+    }
+}
+
+static void find_interval(Evaluation *evaluation, size_t resamples, Outcome *outcome) {
+    Reader *reader = &evaluation->reader;
+    double *results = NEW(&reader->arena, double, resamples), squares = 0;
+    for (size_t i = 0; i < resamples; i++) {
+        reader->resample = i + 1;
+        results[i] = try_formula(evaluation);
+        squares += (results[i] - outcome->value) * (results[i] - outcome->value);
+    }
+    reader->resample = 0;
+    double low = outcome->value, high = outcome->value, spread = Z_95 * sqrt(squares / (double)resamples);
+    span_unstable(evaluation, &low, &high);
+    if (!isfinite(spread + low + high))
+        return;
+    stats_sort(results, resamples);
+    // The wider of the percentile and the normal interval: the first follows skew, the second thin tails.
+    outcome->low = low - fmax(spread, outcome->value - results[resamples / 40]);
+    outcome->high = high + fmax(spread, results[resamples - 1 - resamples / 40] - outcome->value);
+}
+
+bool interval_evaluate(Arena *arena, Formula *formula, void *context, size_t resamples, Outcome *outcome, Error *error) {
+    Evaluation evaluation = {formula, context, {.first = true, .outcome.least_repetitions = SIZE_MAX}, error};
+    Reader *reader = &evaluation.reader;
+    double value = NAN;
+    bool evaluated = formula(context, reader, &value, error);
+    if (reader->worst)
+        reader_note(reader, reader->worst);
+    reader->first = false;
+    *outcome = reader->outcome;
+    bool has_value = evaluated && outcome->status < STATUS_SKIPPED;
+    outcome->value = has_value ? value : NAN;
+    outcome->low = outcome->high = NAN;
+    if (isfinite(outcome->value) && resamples && outcome->least_repetitions > 1)
+        find_interval(&evaluation, resamples, outcome);
+    outcome->note = buffer_finish(&reader->notes, arena);
+    arena_free(&reader->arena);
+    return evaluated || outcome->status >= STATUS_SKIPPED;
+}
