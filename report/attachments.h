@@ -1,0 +1,12 @@
+// Puts attachments in the order that a PDF's name tree demands.
+#pragma once
+
+#include "document.h"
+#include "scratch.h"
+
+typedef struct {
+    const Attachment *attachment;
+    Bytes name, key; // in UTF-16; keys are unique and ascending, even where names repeat
+} NamedAttachment;
+
+NamedAttachment *attachments_sort(Scratch *scratch, const Attachment *attachments, size_t count);

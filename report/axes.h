@@ -1,0 +1,46 @@
+// Draws the scales and the frame of a plot.
+#pragma once
+
+#include "document.h"
+#include "flow.h"
+#include "ticks.h"
+
+// The room for ticks and their labels under a frame, and for the label that may overhang its right end.
+enum { TICK_LABELS_HEIGHT = 15, RIGHT_MARGIN = 14, TITLE_LEADING = 10, LABEL_LEADING = 9 };
+
+typedef struct {
+    Scale scale;
+    double start, end; // where the scale's low and high ends are drawn
+} Ruler;
+
+// Category names, and how they fit along an edge.
+typedef struct {
+    Wrapped *labels;
+    size_t count, stride; // only every stride-th is shown
+    bool upward;
+    double depth; // the room that they take, away from the frame
+} Names;
+
+Run axes_label(const Canvas *canvas, const char *text);
+Wrapped axes_title(const Canvas *canvas, const char *text, double length);
+double axes_title_depth(Wrapped title);
+void axes_draw_title_below(Canvas *canvas, Wrapped title, Box frame, double top);
+void axes_draw_title_beside(Canvas *canvas, Wrapped title, Box frame, double left);
+
+double axes_position(const Ruler *ruler, Wide value);
+// With as many ticks as have room for their labels.
+Ruler axes_horizontal(const Canvas *canvas, Extent extent, TickRules rules, double start, double end);
+// The room that a vertical scale's ticks and labels take.
+double axes_depth(const Canvas *canvas, const Scale *scale);
+void axes_draw_bottom(Canvas *canvas, const Ruler *ruler, Box frame, bool grid);
+void axes_draw_left(Canvas *canvas, const Ruler *ruler, Box frame);
+void axes_draw_right(Canvas *canvas, const Ruler *ruler, Box frame);
+void axes_draw_frame(Canvas *canvas, Box frame, bool has_data);
+
+// `pitch` is the room that each category has along the edge.
+Names axes_names_below(const Canvas *canvas, const Dimension *dimension, double pitch);
+Names axes_names_beside(const Canvas *canvas, const Dimension *dimension, double pitch, double widest);
+void axes_draw_names_below(Canvas *canvas, const Names *names, Box frame);
+void axes_draw_name_beside(Canvas *canvas, const Names *names, size_t index, double left, double middle);
+// The first is at the bottom.
+void axes_draw_names_beside(Canvas *canvas, const Names *names, Box frame);

@@ -1,0 +1,178 @@
+// Horizontal bars, in groups or in stacks.
+#include <float.h>
+#include <math.h>
+
+#include "figures.h"
+#include "rows.h"
+
+static const double GROUP_GAP = 5, LABEL_GAP = 3, FLAG_WIDTH = 8, THINNEST_LABELLED = 7.2;
+
+typedef struct {
+    const Bars *bars;
+    Patch *patches;
+    bool log;
+    Extent extent;
+    Census census;
+    double label_room;
+} Chart;
+
+// The two ends of a stack, which grows both ways from zero.
+typedef struct {
+    double below, above;
+    size_t present;
+} Stack;
+
+// Gives the value at which the datum's segment starts.
+static double push(Stack *stack, double value) {
+    double *end = value < 0 ? &stack->below : &stack->above, start = *end;
+    *end = fmax(-DBL_MAX, fmin(DBL_MAX, start + value));
+    stack->present++;
+    return start;
+}
+
+static Run muted_label(const Canvas *canvas, const char *text) {
+    return typeset_shape(canvas, text, (Style){FACE_SANS, 6.5, COLOUR_MUTED, MARKUP_PLAIN});
+}
+
+static Run stack_label(const Canvas *canvas, const Bars *bars, Stack stack) {
+    if (stack.present < bars->series_count)
+        return muted_label(canvas, stack.present ? "some have no data" : "no data");
+    return figures_value_label(canvas, &(Datum){.value = stack.below + stack.above});
+}
+
+static void survey_category(const Canvas *canvas, Chart *chart, size_t category) {
+    const Bars *bars = chart->bars;
+    Stack stack = {0};
+    for (size_t i = 0; i < bars->series_count; i++) {
+        Datum datum = figures_datum(&bars->series[i], category);
+        if (!figures_count(&chart->census, &datum, chart->log))
+            continue;
+        if (bars->stacked) {
+            push(&stack, datum.value);
+            ticks_extend(&chart->extent, datum.value < 0 ? stack.below : stack.above, chart->log);
+        } else {
+            figures_extend(&chart->extent, &datum, chart->log);
+            double flag = datum.mark == MARK_OK ? 0 : FLAG_WIDTH;
+            chart->label_room = fmax(chart->label_room, figures_value_label(canvas, &datum).width + flag);
+        }
+    }
+    if (bars->stacked)
+        chart->label_room = fmax(chart->label_room, stack_label(canvas, bars, stack).width);
+}
+
+static Box bar_between(const Ruler *ruler, Wide from, Wide to, Box lane) {
+    double start = axes_position(ruler, from), end = axes_position(ruler, to);
+    return (Box){fmin(start, end), lane.y + 0.08 * lane.height, fabs(end - start), 0.84 * lane.height};
+}
+
+static void draw_absence(Canvas *canvas, const Ruler *ruler, const Datum *datum, Box lane) {
+    double x = axes_position(ruler, 0) + LABEL_GAP, middle = lane.y + lane.height / 2;
+    if (lane.height >= THINNEST_LABELLED)
+        typeset_draw(canvas, muted_label(canvas, isfinite(datum->value) ? "≤ 0" : "no data"), x, middle,
+                     ALIGN_LEFT);
+    else
+        draw_marker(canvas, looks_missing(), x + 2, middle, 0.35 * lane.height);
+}
+
+static void draw_bar(Canvas *canvas, const Ruler *ruler, const Datum *datum, Patch patch, Box lane) {
+    Box bar = bar_between(ruler, 0, datum->value, lane);
+    double middle = lane.y + lane.height / 2, x = bar.x + bar.width;
+    draw_patch(canvas, patch, bar);
+    if (figures_has_interval(datum)) {
+        Box span = bar_between(ruler, datum->low, datum->high, lane);
+        figures_draw_interval(canvas, COLOUR_INK, (Box){span.x, middle, span.width, 0}, 0.22 * lane.height);
+        x = fmax(x, span.x + span.width);
+    }
+    if (lane.height >= THINNEST_LABELLED) {
+        Run label = figures_value_label(canvas, datum);
+        typeset_draw(canvas, label, x + LABEL_GAP, middle, ALIGN_LEFT);
+        x += LABEL_GAP + label.width;
+    }
+    draw_marker(canvas, looks_flag(datum->mark), x + FLAG_WIDTH / 2 + 0.5, middle,
+                fmin(2, 0.35 * lane.height));
+}
+
+static void paint_group(Canvas *canvas, const Ruler *ruler, size_t category, Box box, const void *figure) {
+    const Chart *chart = figure;
+    double count = (double)chart->bars->series_count, height = fmin(12, (box.height - GROUP_GAP) / count);
+    for (size_t i = 0; i < chart->bars->series_count; i++) {
+        Datum datum = figures_datum(&chart->bars->series[i], category);
+        Box lane = {box.x, box.y + box.height / 2 + ((double)i - count / 2) * height, box.width, height};
+        if (ticks_can_show(datum.value, chart->log))
+            draw_bar(canvas, ruler, &datum, chart->patches[i], lane);
+        else
+            draw_absence(canvas, ruler, &datum, lane);
+    }
+}
+
+// The label has a ground of its own, to be legible over any colour or texture.
+static void label_segment(Canvas *canvas, const Datum *datum, Box segment) {
+    Run label = figures_value_label(canvas, datum);
+    double x = segment.x + segment.width / 2, middle = segment.y + segment.height / 2;
+    double width = label.width + (datum->mark == MARK_OK ? 0 : FLAG_WIDTH);
+    if (width + 8 <= segment.width) {
+        canvas_fill_box(canvas, COLOUR_PAPER, (Box){x - width / 2 - 1.5, middle - 3.5, width + 3, 7});
+        typeset_draw(canvas, label, x - width / 2, middle, ALIGN_LEFT);
+        x += width / 2 - FLAG_WIDTH / 2 + 1;
+    }
+    draw_marker(canvas, looks_flag(datum->mark), x, middle, 2);
+}
+
+static void paint_stack(Canvas *canvas, const Ruler *ruler, size_t category, Box box, const void *figure) {
+    const Chart *chart = figure;
+    Box lane = {box.x, box.y + box.height / 2 - 6.5, box.width, 13};
+    Stack stack = {0};
+    for (size_t i = 0; i < chart->bars->series_count; i++) {
+        Datum datum = figures_datum(&chart->bars->series[i], category);
+        if (!ticks_can_show(datum.value, chart->log))
+            continue;
+        Wide start = push(&stack, datum.value);
+        Box segment = bar_between(ruler, start, start + datum.value, lane);
+        if (datum.value != 0)
+            draw_patch(canvas, chart->patches[i], segment);
+        label_segment(canvas, &datum, segment);
+    }
+    typeset_draw(canvas, stack_label(canvas, chart->bars, stack),
+                 axes_position(ruler, stack.above) + LABEL_GAP, box.y + box.height / 2, ALIGN_LEFT);
+}
+
+static void choose_patches(Chart *chart, Legend *legend) {
+    size_t ranks[LOOK_PUBLISHED + 1] = {0};
+    chart->patches = ALLOCATE(legend->flow->scratch, Patch, chart->bars->series_count);
+    for (size_t i = 0; i < chart->bars->series_count; i++) {
+        const Series *series = &chart->bars->series[i];
+        chart->patches[i] = looks_patch(series->look, i, ranks[series->look]++);
+        legend_add(legend,
+                   (LegendEntry){.label = series->label, .has_patch = true, .patch = chart->patches[i]});
+    }
+}
+
+void draw_bars(Flow *flow, const Bars *bars) {
+    Chart chart = {.bars = bars, .log = bars->values.log};
+    Legend legend = {.flow = flow, .alignment = ALIGN_CENTRE};
+    choose_patches(&chart, &legend);
+    for (size_t i = 0; i < bars->categories.category_count; i++)
+        survey_category(&flow->blank, &chart, i);
+    if (chart.census.missing)
+        chart.label_room = fmax(chart.label_room, muted_label(&flow->blank, "no data").width);
+    // A log scale has no zero, so its bars start at a power of ten well below the least value.
+    if (chart.extent.count && chart.log)
+        chart.extent.low = powl(10, floorl(log10l(chart.extent.low / 1.5L)));
+    else if (chart.extent.count)
+        ticks_extend(&chart.extent, 0, false);
+    if (chart.extent.low == chart.extent.high)
+        chart.extent.high = 1;
+    double lanes = (double)bars->series_count;
+    draw_rows(flow, &(Rows){.names = bars->categories,
+                            .value_label = bars->values.label,
+                            .extent = chart.extent,
+                            .rules = {.log = chart.log, .binary = bars->values.addresses},
+                            .row_height = GROUP_GAP + (bars->stacked ? 12
+                                                       : lanes < 2   ? 10
+                                                                     : 8.5 * lanes),
+                            .room_before = chart.extent.low < 0 ? 6 : 0,
+                            .room_after = chart.label_room + 2 * LABEL_GAP + 1,
+                            .paint = bars->stacked ? paint_stack : paint_group,
+                            .figure = &chart});
+    figures_finish_legend(&legend, &chart.census);
+}

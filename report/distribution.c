@@ -1,0 +1,73 @@
+// Strips of dots, one dot for each value, with their medians.
+#include <math.h>
+#include <stdlib.h>
+
+#include "figures.h"
+#include "rows.h"
+
+static const double ROW_HEIGHT = 22, SPREAD = 13, INSET = 8;
+static const Marker MEDIAN = {SHAPE_TICK, COLOUR_INK, false};
+
+static int compare_values(const void *left, const void *right) {
+    double first = *(const double *)left, second = *(const double *)right;
+    return (first > second) - (first < second);
+}
+
+static Marker marker_for(const Series *series, size_t index) {
+    return (Marker){looks_marker(series->look).shape, looks_marker(index).colour, false};
+}
+
+static void paint_strip(Canvas *canvas, const Ruler *ruler, size_t row, Box box, const void *figure) {
+    const Series *series = &((const Distribution *)figure)->series[row];
+    double *values = ALLOCATE(canvas->operators.scratch, double, series->count);
+    double middle = box.y + box.height / 2, radius = series->count > 200  ? 0.7
+                                                     : series->count > 40 ? 1.1
+                                                                          : 1.5;
+    size_t count = 0;
+    for (size_t i = 0; i < series->count; i++) {
+        const Datum *datum = &series->data[i];
+        if (!ticks_can_show(datum->value, ruler->scale.log))
+            continue;
+        // Steps of the golden ratio spread equal values evenly, and the same way every time.
+        double jitter = fmod(0.5 + 0.618034 * (double)count, 1) - 0.5;
+        draw_marker(canvas, looks_marked(marker_for(series, row), datum->mark),
+                    axes_position(ruler, datum->value), middle + SPREAD * jitter,
+                    datum->mark == MARK_OK ? radius : 1.7);
+        values[count++] = datum->value;
+    }
+    if (!count) {
+        Run note = typeset_shape(canvas, "no data", (Style){FACE_SANS, 6.5, COLOUR_MUTED, MARKUP_PLAIN});
+        typeset_draw(canvas, note, box.x + 4, middle, ALIGN_LEFT);
+        return;
+    }
+    qsort(values, count, sizeof *values, compare_values);
+    Wide median = ((Wide)values[(count - 1) / 2] + values[count / 2]) / 2;
+    draw_marker(canvas, MEDIAN, axes_position(ruler, median), middle, 4.6);
+}
+
+void draw_distribution(Flow *flow, const Distribution *distribution) {
+    const char **names = ALLOCATE(flow->scratch, const char *, distribution->series_count);
+    bool log = distribution->values.log;
+    Census census = {0};
+    Extent extent = {0};
+    for (size_t i = 0; i < distribution->series_count; i++) {
+        const Series *series = &distribution->series[i];
+        names[i] = series->label;
+        for (size_t j = 0; j < series->count; j++)
+            if (figures_count(&census, &series->data[j], log))
+                ticks_extend(&extent, series->data[j].value, log);
+    }
+    draw_rows(flow, &(Rows){.names = {.categories = names, .category_count = distribution->series_count},
+                            .value_label = distribution->values.label,
+                            .extent = extent,
+                            .rules = {.log = log, .outward = true},
+                            .row_height = ROW_HEIGHT,
+                            .room_before = INSET,
+                            .room_after = INSET,
+                            .paint = paint_strip,
+                            .figure = distribution});
+    Legend legend = {.flow = flow, .alignment = ALIGN_CENTRE};
+    if (census.shown)
+        legend_add(&legend, (LegendEntry){.label = "median", .marker = MEDIAN});
+    figures_finish_legend(&legend, &census);
+}

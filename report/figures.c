@@ -1,0 +1,89 @@
+// Draws figures, and holds what their kinds have in common.
+#include "figures.h"
+
+#include <math.h>
+
+void draw_figure(Flow *flow, const Block *block) {
+    switch (block->kind) {
+    case BLOCK_LINES:
+        draw_lines(flow, &block->lines);
+        break;
+    case BLOCK_BARS:
+        draw_bars(flow, &block->bars);
+        break;
+    case BLOCK_HISTOGRAMS:
+        draw_histograms(flow, &block->histograms);
+        break;
+    case BLOCK_HEATMAP:
+        draw_heatmap(flow, &block->heatmap);
+        break;
+    default:
+        draw_distribution(flow, &block->distribution);
+    }
+}
+
+bool figures_count(Census *census, const Datum *datum, bool log) {
+    if (!ticks_can_show(datum->value, log)) {
+        ++*(isfinite(datum->value) ? &census->not_positive : &census->missing);
+        return false;
+    }
+    census->shown++;
+    census->unstable |= datum->mark == MARK_UNSTABLE;
+    census->noisy |= datum->mark == MARK_NOISY;
+    return true;
+}
+
+bool figures_has_interval(const Datum *datum) {
+    return isfinite(datum->low) && isfinite(datum->high) && datum->low < datum->high;
+}
+
+void figures_extend(Extent *extent, const Datum *datum, bool log) {
+    ticks_extend(extent, datum->value, log);
+    if (figures_has_interval(datum)) {
+        ticks_extend(extent, datum->low, log);
+        ticks_extend(extent, datum->high, log);
+    }
+}
+
+Datum figures_datum(const Series *series, size_t index) {
+    return index < series->count ? series->data[index] : (Datum){NAN, NAN, NAN, NAN, MARK_OK};
+}
+
+Run figures_value_label(const Canvas *canvas, const Datum *datum) {
+    char text[40];
+    ticks_format_value(text, sizeof text, datum->value, (datum->high - datum->low) / 2);
+    return typeset_shape(canvas, text, (Style){FACE_SANS, 6.5, COLOUR_INK, MARKUP_PLAIN});
+}
+
+void figures_draw_interval(Canvas *canvas, Colour colour, Box span, double cap) {
+    if (fabs(span.width) + fabs(span.height) < 0.8)
+        return;
+    double across = span.width == 0 ? cap : 0, down = cap - across;
+    canvas_set_pen(canvas, (Pen){colour, 0.55, DASH_SOLID});
+    canvas_move(canvas, span.x, span.y);
+    canvas_line_to(canvas, span.x + span.width, span.y + span.height);
+    for (int end = 0; end <= 1; end++) {
+        canvas_move(canvas, span.x + end * span.width - across, span.y + end * span.height - down);
+        canvas_line_to(canvas, span.x + end * span.width + across, span.y + end * span.height + down);
+    }
+    canvas_stroke(canvas);
+}
+
+void figures_finish_legend(Legend *legend, const Census *census) {
+    if (census->unstable)
+        legend_add(legend, (LegendEntry){.label = "unstable", .marker = looks_flag(MARK_UNSTABLE)});
+    if (census->noisy)
+        legend_add(legend, (LegendEntry){.label = "noisy", .marker = looks_flag(MARK_NOISY)});
+    Flow *flow = legend->flow;
+    flow_keep(flow, true);
+    flow_space(flow, 2);
+    legend_finish(legend);
+    if (!census->not_positive)
+        return;
+    Legend note = {.flow = flow, .alignment = ALIGN_CENTRE};
+    legend_add(&note, (LegendEntry){.label = scratch_format(
+                                        flow->scratch, "%zu non-positive %s left out of the log scale",
+                                        census->not_positive,
+                                        census->not_positive == 1 ? "value is" : "values are")});
+    legend_finish(&note);
+}

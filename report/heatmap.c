@@ -1,0 +1,134 @@
+// Heat maps, with their colour scale.
+#include <math.h>
+
+#include "figures.h"
+
+enum { COLOUR_STEPS = 64 };
+
+static const double TOP_MARGIN = 5, SHORTEST_FRAME = 84, TALLEST_FRAME = 320, CELL_HEIGHT = 17,
+                    WIDEST_CELL = 64;
+static const double WIDEST_NAME = 110, BAR_GAP = 12, BAR_WIDTH = 9;
+
+typedef struct {
+    const Heatmap *heatmap;
+    Canvas *canvas;
+    Box frame;
+    Scale scale;
+    Census census;
+} Map;
+
+// As on a line plot, the scale spans a tenth of the value at least, so that noise does not pass for
+// structure.
+static void survey(Map *map) {
+    const Heatmap *heatmap = map->heatmap;
+    Extent extent = {0};
+    for (size_t i = 0; i < heatmap->x.category_count * heatmap->y.category_count; i++)
+        if (figures_count(&map->census, &heatmap->data[i], heatmap->colour.log))
+            ticks_extend(&extent, heatmap->data[i].value, heatmap->colour.log);
+    Wide lacking = 0.1L * fmaxl(fabsl(extent.low), fabsl(extent.high)) - (extent.high - extent.low);
+    extent.low -= fmaxl(0, lacking / 2);
+    extent.high += fmaxl(0, lacking / 2);
+    map->scale = ticks_choose(extent, (TickRules){.log = heatmap->colour.log, .outward = true, .steps = 6});
+}
+
+static Box cell_box(const Map *map, size_t index) {
+    size_t columns = map->heatmap->x.category_count, row = index / columns;
+    double width = map->frame.width / (double)columns,
+           height = map->frame.height / (double)map->heatmap->y.category_count;
+    return (Box){map->frame.x + (double)(index % columns) * width,
+                 map->frame.y + map->frame.height - (double)(row + 1) * height, width, height};
+}
+
+static bool labels_fit(const Map *map, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const Datum *datum = &map->heatmap->data[i];
+        Box cell = cell_box(map, i);
+        double room = cell.width - (datum->mark == MARK_OK ? 4 : 11);
+        if (cell.height < LABEL_LEADING ||
+            (isfinite(datum->value) && figures_value_label(map->canvas, datum).width > room))
+            return false;
+    }
+    return true;
+}
+
+// A cell reaches a little under those drawn after it, or viewers would show seams between them.
+static void draw_cell(const Map *map, const Datum *datum, Box cell, bool labelled) {
+    double x = cell.x + cell.width / 2, y = cell.y + cell.height / 2;
+    double radius = fmin(2.1, 0.3 * fmin(cell.width, cell.height));
+    Box padded = {cell.x, cell.y - 0.4, cell.width + 0.4, cell.height + 0.4};
+    if (!ticks_can_show(datum->value, map->scale.log)) {
+        canvas_fill_box(map->canvas, COLOUR_PAPER, padded);
+        draw_marker(map->canvas, looks_missing(), x, y, radius);
+        return;
+    }
+    double share = ticks_share(&map->scale, datum->value);
+    canvas_fill_box(map->canvas, looks_heat(share), padded);
+    if (labelled) {
+        Run label = figures_value_label(map->canvas, datum);
+        label.colour = share < 0.55 ? COLOUR_PAPER : COLOUR_INK;
+        typeset_draw(map->canvas, label, x - (datum->mark == MARK_OK ? 0 : 3.5), y, ALIGN_CENTRE);
+        x += label.width / 2 + 1;
+    }
+    draw_marker(map->canvas, looks_flag(datum->mark), x, y, radius);
+}
+
+static void draw_cells(const Map *map) {
+    size_t count = map->heatmap->x.category_count * map->heatmap->y.category_count;
+    bool labelled = labels_fit(map, count);
+    canvas_clip(map->canvas, map->frame);
+    for (size_t i = 0; i < count; i++)
+        draw_cell(map, &map->heatmap->data[i], cell_box(map, i), labelled);
+    canvas_unclip(map->canvas);
+}
+
+static void draw_colour_scale(const Map *map, Wrapped title) {
+    Box bar = {map->frame.x + map->frame.width + BAR_GAP, map->frame.y, BAR_WIDTH, map->frame.height};
+    for (int i = 0; i < COLOUR_STEPS; i++)
+        canvas_fill_box(map->canvas, looks_heat((i + 0.5) / COLOUR_STEPS),
+                        (Box){bar.x, bar.y, bar.width, bar.height * (COLOUR_STEPS - i) / COLOUR_STEPS});
+    axes_draw_frame(map->canvas, bar, true);
+    axes_draw_right(map->canvas, &(Ruler){map->scale, bar.y + bar.height, bar.y}, bar);
+    axes_draw_title_beside(map->canvas, title, bar,
+                           bar.x + bar.width + axes_depth(map->canvas, &map->scale) + 2);
+}
+
+// Fits the frame between its labels, adds the map's strip, and draws all but the cells.
+static void add_axes(Flow *flow, Map *map) {
+    const Heatmap *heatmap = map->heatmap;
+    const Canvas *blank = &flow->blank;
+    double columns = fmax(1, (double)heatmap->x.category_count),
+           rows = fmax(1, (double)heatmap->y.category_count);
+    double height = fmax(SHORTEST_FRAME, fmin(TALLEST_FRAME, rows * CELL_HEIGHT));
+    Names y_names = axes_names_beside(blank, &heatmap->y, height / rows, WIDEST_NAME);
+    Wrapped y_title = axes_title(blank, heatmap->y.label, height);
+    Wrapped colour_title = axes_title(blank, heatmap->colour.label, height);
+    double left = axes_title_depth(y_title) + fmax(8, y_names.depth);
+    double room = flow->width - left - BAR_GAP - BAR_WIDTH - axes_depth(blank, &map->scale) -
+                  axes_title_depth(colour_title);
+    double width = fmin(room, fmax(2, columns) * WIDEST_CELL), indent = (room - width) / 2;
+    Box frame = {indent + left, TOP_MARGIN, width, height};
+    Names x_names = axes_names_below(blank, &heatmap->x, width / columns);
+    Wrapped x_title = axes_title(blank, heatmap->x.label, width);
+    double title_top = frame.y + height + fmax(5, x_names.depth);
+    map->canvas = &flow_add(flow, title_top + axes_title_depth(x_title), true)->canvas;
+    map->frame = frame;
+    axes_draw_names_beside(map->canvas, &y_names, frame);
+    axes_draw_names_below(map->canvas, &x_names, frame);
+    axes_draw_title_beside(map->canvas, y_title, frame, indent);
+    axes_draw_title_below(map->canvas, x_title, frame, title_top);
+    if (map->census.shown)
+        draw_colour_scale(map, colour_title);
+}
+
+void draw_heatmap(Flow *flow, const Heatmap *heatmap) {
+    Map map = {.heatmap = heatmap};
+    Legend legend = {.flow = flow, .alignment = ALIGN_CENTRE};
+    survey(&map);
+    add_axes(flow, &map);
+    if (map.census.shown)
+        draw_cells(&map);
+    axes_draw_frame(map.canvas, map.frame, map.census.shown);
+    if (map.census.shown && map.census.missing + map.census.not_positive)
+        legend_add(&legend, (LegendEntry){.label = "no data", .marker = looks_missing()});
+    figures_finish_legend(&legend, &map.census);
+}

@@ -1,0 +1,167 @@
+// Lays a document out as pages.
+#include "layout.h"
+
+#include <math.h>
+
+#include "contents.h"
+#include "figures.h"
+#include "listing.h"
+#include "numbering.h"
+#include "prose.h"
+#include "table.h"
+
+// The text is as wide on either paper, so that a figure is the same wherever it is drawn.
+static const double TEXT_WIDTH = 468, TOP_MARGIN = 58, BOTTOM_MARGIN = 66, FOOTER_DROP = 28;
+static const double CROP_MARGIN = 3, TALLEST_PAGE = 14400, OBJECT_SPACE = 11;
+
+typedef struct {
+    Flow flow;
+    Heading *headings;
+    size_t heading_count, headings_set;
+    ContentsEntry *contents;
+} Layout;
+
+static Flow new_flow(Scratch *scratch, Fonts *fonts, double height) {
+    return (Flow){.scratch = scratch,
+                  .blank = {.operators = {.scratch = scratch}, .fonts = fonts},
+                  .width = TEXT_WIDTH,
+                  .height = height};
+}
+
+static void add_object(Flow *flow, const Block *block, const char *number) {
+    flow_space(flow, OBJECT_SPACE);
+    if (number && !block_is_figure(block)) {
+        prose_caption(flow, number, block->text);
+        flow_space(flow, 4);
+    }
+    if (block->kind == BLOCK_TABLE)
+        layout_table(flow, &block->table);
+    else if (block->kind == BLOCK_LISTING)
+        layout_listing(flow, &block->listing);
+    else
+        draw_figure(flow, block);
+    flow_keep(flow, true);
+    if (number && block_is_figure(block)) {
+        flow_space(flow, 5);
+        prose_caption(flow, number, block->text);
+    }
+    flow_space(flow, 2.5);
+    prose_small_print(flow, block->detail);
+    flow_keep(flow, false);
+    flow_space(flow, OBJECT_SPACE);
+}
+
+static void add_block(Layout *layout, const Block *block, const char *number) {
+    Flow *flow = &layout->flow;
+    if (block->anchor)
+        flow->anchor = block->anchor;
+    switch (block->kind) {
+    case BLOCK_TITLE:
+        prose_title(flow, block);
+        break;
+    case BLOCK_CHAPTER:
+    case BLOCK_SECTION:
+        layout->headings[layout->headings_set++].strip =
+            prose_heading(flow, number, block->text, block->kind == BLOCK_SECTION);
+        break;
+    case BLOCK_CONTENTS:
+        contents_add(flow, layout->headings, layout->heading_count, &layout->contents);
+        break;
+    case BLOCK_PAGE_BREAK:
+        flow->starts_page = true;
+        break;
+    case BLOCK_PARAGRAPH:
+        prose_paragraphs(flow, block->text);
+        break;
+    case BLOCK_NOTE:
+        flow_space(flow, 4);
+        prose_small_print(flow, block->text);
+        flow_space(flow, 4);
+        break;
+    case BLOCK_CALLOUT:
+        prose_callout(flow, block);
+        break;
+    default:
+        add_object(flow, block, number);
+    }
+}
+
+// The contents may come before the headings, so these are collected first.
+static void add_blocks(Layout *layout, const Document *document) {
+    Scratch *scratch = layout->flow.scratch;
+    const char **numbers = ALLOCATE(scratch, const char *, document->block_count);
+    layout->headings = ALLOCATE(scratch, Heading, document->block_count);
+    Numbering numbering = {0};
+    for (size_t i = 0; i < document->block_count; i++) {
+        const Block *block = &document->blocks[i];
+        numbers[i] = numbering_next(&numbering, scratch, block);
+        if (block->kind == BLOCK_CHAPTER || block->kind == BLOCK_SECTION)
+            layout->headings[layout->heading_count++] =
+                (Heading){numbers[i], block->text, block->kind == BLOCK_SECTION, NULL};
+    }
+    for (size_t i = 0; i < document->block_count; i++)
+        add_block(layout, &document->blocks[i], numbers[i]);
+}
+
+static void resolve_links(const Flow *flow) {
+    for (const Strip *strip = flow->first; strip; strip = strip->next)
+        for (Link *link = strip->links; link; link = link->next)
+            for (const Strip *target = flow->first; target && !link->target; target = target->next)
+                if (target->anchor == link->anchor)
+                    link->target = target;
+}
+
+static void compose(Pages *pages, const Flow *flow) {
+    pages->strips = flow->first;
+    pages->canvases = ALLOCATE(flow->scratch, Canvas, pages->count);
+    for (size_t i = 0; i < pages->count; i++)
+        pages->canvases[i] = flow->blank;
+    // PDF's origin is the page's lower left corner, so all of the page is above it.
+    double top = pages->top - pages->height;
+    for (const Strip *strip = flow->first; strip; strip = strip->next) {
+        Canvas *page = &pages->canvases[strip->page];
+        if (strip->reprise && strip->page && !page->operators.length)
+            canvas_place(page, &strip->reprise->canvas, pages->left, top);
+        canvas_place(page, &strip->canvas, pages->left, top + strip->top);
+    }
+}
+
+static void add_footers(const Pages *pages, const Flow *flow, const char *footer) {
+    Style style = {FACE_SANS, 7.5, COLOUR_MUTED, MARKUP_PLAIN};
+    Run text = typeset_shorten(&flow->blank, typeset_shape(&flow->blank, footer, style), flow->width - 70);
+    double y = FOOTER_DROP - BOTTOM_MARGIN, right = pages->left + flow->width;
+    for (size_t i = 0; i < pages->count; i++) {
+        Canvas *page = &pages->canvases[i];
+        const char *number = scratch_format(flow->scratch, "%zu of %zu", i + 1, pages->count);
+        canvas_line(page, (Pen){COLOUR_RULE, 0.3, DASH_SOLID}, pages->left, y - 8, right, y - 8);
+        typeset_draw(page, text, pages->left, y, ALIGN_LEFT);
+        typeset_draw(page, typeset_shape(page, number, style), right, y, ALIGN_RIGHT);
+    }
+}
+
+Pages layout_document(Scratch *scratch, Fonts *fonts, const Document *document) {
+    bool letter = document->paper == PAPER_LETTER;
+    Pages pages = {.width = letter ? 612 : 595.276, .height = letter ? 792 : 841.89, .top = TOP_MARGIN};
+    pages.left = (pages.width - TEXT_WIDTH) / 2;
+    Layout layout = {.flow = new_flow(scratch, fonts, pages.height - TOP_MARGIN - BOTTOM_MARGIN)};
+    add_blocks(&layout, document);
+    pages.count = flow_paginate(&layout.flow);
+    pages.headings = layout.headings;
+    pages.heading_count = layout.heading_count;
+    contents_finish(&layout.flow, layout.contents);
+    resolve_links(&layout.flow);
+    compose(&pages, &layout.flow);
+    add_footers(&pages, &layout.flow, document->footer);
+    return pages;
+}
+
+Pages layout_cropped_figure(Scratch *scratch, Fonts *fonts, const Block *figure) {
+    Flow flow = new_flow(scratch, fonts, TALLEST_PAGE - 2 * CROP_MARGIN);
+    draw_figure(&flow, figure);
+    Pages pages = {.width = TEXT_WIDTH + 2 * CROP_MARGIN, .left = CROP_MARGIN, .top = CROP_MARGIN};
+    pages.count = flow_paginate(&flow);
+    for (const Strip *strip = flow.first; strip; strip = strip->next)
+        pages.height = fmax(pages.height, strip->top + strip->height + 2 * CROP_MARGIN);
+    compose(&pages, &flow);
+    return pages;
+}

@@ -1,0 +1,24 @@
+// Lays a document out as pages.
+#pragma once
+
+#include "document.h"
+#include "flow.h"
+
+typedef struct {
+    const char *number, *text;
+    bool is_section;
+    const Strip *strip;
+} Heading;
+
+typedef struct {
+    double width, height;
+    double left, top; // of the text area, from which strips are placed
+    Canvas *canvases;
+    size_t count;
+    const Strip *strips;
+    const Heading *headings;
+    size_t heading_count;
+} Pages;
+
+Pages layout_document(Scratch *scratch, Fonts *fonts, const Document *document);
+Pages layout_cropped_figure(Scratch *scratch, Fonts *fonts, const Block *figure);

@@ -1,0 +1,73 @@
+// A key in rows of its own, clear of what it explains.
+#include "legend.h"
+
+#include <math.h>
+
+static const double LEADING = 9, ROW_GAP = 2, LABEL_GAP = 4, ENTRY_GAP = 13, LINE_SAMPLE = 20;
+
+static double sample_width(const LegendEntry *entry) {
+    if (entry->pen.width > 0)
+        return LINE_SAMPLE;
+    return entry->narrow ? 2.5 : entry->has_patch ? 13 : entry->marker.shape != SHAPE_NONE ? 6 : 0;
+}
+
+static double entry_width(const LegendEntry *entry) {
+    return sample_width(entry) + LABEL_GAP + entry->text.width + ENTRY_GAP;
+}
+
+void legend_add(Legend *legend, LegendEntry entry) {
+    const Flow *flow = legend->flow;
+    Run run = typeset_shape(&flow->blank, entry.label, (Style){FACE_SANS, 7.5, COLOUR_INK, MARKUP_PLAIN});
+    if (!run.count)
+        return;
+    entry.text = typeset_wrap(&flow->blank, run, flow->width - LINE_SAMPLE - LABEL_GAP, 2);
+    LegendEntry *added = ALLOCATE(flow->scratch, LegendEntry, 1);
+    *added = entry;
+    *(legend->last ? &legend->last->next : &legend->first) = added;
+    legend->last = added;
+}
+
+static void draw_entry(Canvas *canvas, const LegendEntry *entry, double x, double middle) {
+    double width = sample_width(entry);
+    if (entry->has_patch)
+        draw_patch(canvas, entry->patch, (Box){x, middle - 3.5, width, 7});
+    if (entry->pen.width > 0)
+        canvas_line(canvas, entry->pen, x, middle, x + width, middle);
+    draw_marker(canvas, entry->marker, x + width / 2, middle, 2.1);
+    typeset_draw_lines(canvas, entry->text, x + width + LABEL_GAP, middle, LEADING, ALIGN_LEFT);
+}
+
+// Entries that need many rows read better in columns. Gives 0 if they are simply to follow each other.
+static double column_width(const Legend *legend) {
+    double total = 0, widest = 0, room = legend->flow->width + ENTRY_GAP;
+    for (const LegendEntry *entry = legend->first; entry; entry = entry->next) {
+        total += entry_width(entry);
+        widest = fmax(widest, entry_width(entry));
+    }
+    return total > room && widest <= room / 2 ? widest : 0;
+}
+
+// Gives the first entry of the next row.
+static const LegendEntry *add_row(const Legend *legend, const LegendEntry *first, double column) {
+    const LegendEntry *end = first;
+    double used = -ENTRY_GAP, lines = 1, room = legend->flow->width;
+    for (; end && (end == first || used + fmax(column, entry_width(end)) <= room); end = end->next) {
+        used += fmax(column, entry_width(end));
+        lines = fmax(lines, (double)end->text.count);
+    }
+    if (column > 0)
+        used = floor((room + ENTRY_GAP) / column) * column - ENTRY_GAP;
+    Strip *strip = flow_add(legend->flow, lines * LEADING + ROW_GAP, true);
+    double x = legend->alignment == ALIGN_CENTRE ? (room - used) / 2 : 0;
+    for (const LegendEntry *entry = first; entry != end; entry = entry->next) {
+        draw_entry(&strip->canvas, entry, x, strip->height / 2);
+        x += fmax(column, entry_width(entry));
+    }
+    return end;
+}
+
+void legend_finish(const Legend *legend) {
+    double column = column_width(legend);
+    for (const LegendEntry *entry = legend->first; entry;)
+        entry = add_row(legend, entry, column);
+}

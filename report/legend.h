@@ -1,0 +1,27 @@
+// A key in rows of its own, clear of what it explains.
+#pragma once
+
+#include "flow.h"
+#include "looks.h"
+
+// The sample shows whichever of the pen, the marker and the patch are set.
+typedef struct LegendEntry {
+    const char *label;
+    Pen pen;
+    Marker marker;
+    Patch patch;
+    bool has_patch, narrow;
+    Wrapped text;
+    struct LegendEntry *next;
+} LegendEntry;
+
+typedef struct {
+    Flow *flow;
+    Alignment alignment;
+    LegendEntry *first, *last;
+} Legend;
+
+// An entry without a label is dropped.
+void legend_add(Legend *legend, LegendEntry entry);
+// Adds the rows to the flow.
+void legend_finish(const Legend *legend);

@@ -1,0 +1,248 @@
+// Line plots.
+#include <math.h>
+
+#include "figures.h"
+
+enum { CACHE_LINE_BYTES = 64, MOST_CACHE_LINES = 64 };
+
+static const double FRAME_HEIGHT = 148, TOP_MARGIN = 5, INSET = 7;
+static const double MARKER_PITCH = 5.5; // points closer than this get a marker only now and then
+static const double SPARSE_MARKER_PITCH = 44;
+static const double COLUMN_WIDTH = 0.4; // detail finer than this cannot be seen
+static const Pen CACHE_LINE = {0x8C8C8C, 0.5, DASH_DASHED};
+
+typedef struct {
+    const Lines *lines;
+    Canvas *canvas;
+    Box frame;
+    Ruler x, y;
+    Extent x_extent, y_extent;
+    Census census;
+} Plot;
+
+static bool x_is_log(const Lines *lines) {
+    return lines->x.log && !lines->x.categories;
+}
+
+static bool has_place(const Lines *lines, const Datum *datum) {
+    if (lines->x.categories)
+        return datum->x >= 0 && datum->x < (double)lines->x.category_count;
+    return ticks_can_show(datum->x, lines->x.log);
+}
+
+static bool is_drawn(const Plot *plot, const Series *series, size_t index) {
+    return index < series->count && has_place(plot->lines, &series->data[index]) &&
+           ticks_can_show(series->data[index].value, plot->lines->y.log);
+}
+
+static void survey(Plot *plot, const Series *series) {
+    const Lines *lines = plot->lines;
+    for (size_t i = 0; i < series->count; i++) {
+        const Datum *datum = &series->data[i];
+        if (!has_place(lines, datum)) {
+            plot->census.not_positive += x_is_log(lines) && isfinite(datum->x) && isfinite(datum->value);
+            continue;
+        }
+        ticks_extend(&plot->x_extent, datum->x, x_is_log(lines));
+        if (figures_count(&plot->census, datum, lines->y.log))
+            figures_extend(&plot->y_extent, datum, lines->y.log);
+    }
+}
+
+// Zero keeps differences in proportion. It is given up only for data that would look flat, and even then
+// the scale spans a tenth of the value, so that noise does not pass for structure.
+static Extent value_range(Extent extent, bool log) {
+    Wide size = fmaxl(fabsl(extent.low), fabsl(extent.high)), span = extent.high - extent.low;
+    if (log) {
+        extent.low /= 1.03L;
+        extent.high *= 1.03L;
+    } else if (span < 0.2L * size) {
+        Wide margin = fmaxl(0.05L * span, (0.1L * size - span) / 2);
+        extent.low -= margin;
+        extent.high += margin;
+    } else {
+        extent.low = fminl(0, 1.03L * extent.low);
+        extent.high = fmaxl(0, 1.03L * extent.high);
+    }
+    return extent;
+}
+
+static Ruler horizontal_ruler(const Plot *plot) {
+    const Dimension *x = &plot->lines->x;
+    double left = plot->frame.x, right = left + plot->frame.width;
+    if (x->categories)
+        return (Ruler){{.low = -0.5L, .high = (Wide)x->category_count - 0.5L}, left, right};
+    TickRules rules = {.log = x->log,
+                       .binary = x->addresses || (x->log && !plot->x_extent.not_powers_of_two),
+                       .whole = !plot->x_extent.fractional};
+    return axes_horizontal(plot->canvas, plot->x_extent, rules, left + INSET, right - INSET);
+}
+
+// Says whether any were drawn.
+static bool draw_cache_lines(const Plot *plot) {
+    const Scale *scale = &plot->x.scale;
+    if (!plot->lines->x.addresses || plot->lines->x.categories || scale->log || !plot->census.shown)
+        return false;
+    Wide first = ceill(scale->low / CACHE_LINE_BYTES),
+         count = floorl(scale->high / CACHE_LINE_BYTES) - first + 1;
+    if (count > MOST_CACHE_LINES + 1)
+        return false;
+    for (int i = 0; i < count; i++) {
+        double x = axes_position(&plot->x, (first + i) * CACHE_LINE_BYTES);
+        canvas_line(plot->canvas, CACHE_LINE, x, plot->frame.y, x, plot->frame.y + plot->frame.height);
+    }
+    return count > 0;
+}
+
+static double pitch_of(const Plot *plot, const Series *series) {
+    if (series->count < 2)
+        return plot->frame.width;
+    return plot->frame.width / (double)series->count;
+}
+
+// Neighbouring points that fall in one thin column of the plot.
+typedef struct {
+    double x, first, last, top, bottom;
+    double interval_top, interval_bottom;
+    size_t end;
+} Cluster;
+
+static Cluster cluster_at(const Plot *plot, const Series *series, size_t start) {
+    double x = axes_position(&plot->x, series->data[start].x),
+           y = axes_position(&plot->y, series->data[start].value);
+    Cluster cluster = {x, y, y, y, y, INFINITY, -INFINITY, start};
+    for (; is_drawn(plot, series, cluster.end); cluster.end++) {
+        const Datum *datum = &series->data[cluster.end];
+        if (fabs(axes_position(&plot->x, datum->x) - x) > COLUMN_WIDTH)
+            break;
+        cluster.last = axes_position(&plot->y, datum->value);
+        cluster.top = fmin(cluster.top, cluster.last);
+        cluster.bottom = fmax(cluster.bottom, cluster.last);
+        if (figures_has_interval(datum)) {
+            cluster.interval_top = fmin(cluster.interval_top, axes_position(&plot->y, datum->high));
+            cluster.interval_bottom = fmax(cluster.interval_bottom, axes_position(&plot->y, datum->low));
+        }
+    }
+    return cluster;
+}
+
+// Error bars where they have room, and a pale band where they would merge.
+static void draw_intervals(const Plot *plot, const Series *series, Colour colour) {
+    double pitch = pitch_of(plot, series), width = fmax(pitch, 2 * COLUMN_WIDTH) + 0.2;
+    for (size_t i = 0; i < series->count;) {
+        if (!is_drawn(plot, series, i)) {
+            i++;
+            continue;
+        }
+        Cluster cluster = cluster_at(plot, series, i);
+        double height = cluster.interval_bottom - cluster.interval_top;
+        if (height > 0 && pitch >= MARKER_PITCH)
+            figures_draw_interval(plot->canvas, colour, (Box){cluster.x, cluster.interval_top, 0, height},
+                                  1.7);
+        else if (height > 0)
+            canvas_fill_box(plot->canvas, canvas_blend(colour, COLOUR_PAPER, 0.72),
+                            (Box){cluster.x - width / 2, cluster.interval_top, width, height});
+        i = cluster.end;
+    }
+}
+
+// Draws up to the next break, and gives its index. Every spike survives, however many points there are.
+static size_t draw_stretch(const Plot *plot, const Series *series, size_t start) {
+    size_t i = start;
+    while (is_drawn(plot, series, i)) {
+        Cluster cluster = cluster_at(plot, series, i);
+        (i == start ? canvas_move : canvas_line_to)(plot->canvas, cluster.x, cluster.first);
+        if (cluster.end > i + 1) {
+            canvas_line_to(plot->canvas, cluster.x, cluster.top);
+            canvas_line_to(plot->canvas, cluster.x, cluster.bottom);
+            canvas_line_to(plot->canvas, cluster.x + COLUMN_WIDTH, cluster.last);
+        }
+        i = cluster.end;
+    }
+    canvas_stroke(plot->canvas);
+    return i;
+}
+
+static void draw_curve(const Plot *plot, const Series *series, Pen pen) {
+    pen.width = pitch_of(plot, series) < 1.5 ? 0.6 : pen.width;
+    canvas_set_pen(plot->canvas, pen);
+    for (size_t i = 0; i < series->count;)
+        i = is_drawn(plot, series, i) ? draw_stretch(plot, series, i) : i + 1;
+}
+
+// On a crowded line, only flagged and isolated points always get a marker. The others get one now and then,
+// at places that differ between series, to name the line in grey.
+static void draw_markers(const Plot *plot, const Series *series, size_t index) {
+    double pitch = pitch_of(plot, series), radius = pitch < 10 ? 1.6 : 2.1;
+    double due = plot->frame.x + SPARSE_MARKER_PITCH * fmod(0.3 + 0.382 * (double)index, 1);
+    double last_x = -INFINITY, last_y = 0;
+    for (size_t i = 0; i < series->count; i++) {
+        if (!is_drawn(plot, series, i))
+            continue;
+        const Datum *datum = &series->data[i];
+        double x = axes_position(&plot->x, datum->x), y = axes_position(&plot->y, datum->value);
+        bool isolated = (i == 0 || !is_drawn(plot, series, i - 1)) && !is_drawn(plot, series, i + 1);
+        bool needed = (datum->mark != MARK_OK || isolated) && hypot(x - last_x, y - last_y) > 1;
+        if (pitch < MARKER_PITCH && !needed && x < due)
+            continue;
+        draw_marker(plot->canvas, looks_marked(looks_marker(index), datum->mark), x, y, radius);
+        while (due <= x)
+            due += SPARSE_MARKER_PITCH;
+        last_x = x;
+        last_y = y;
+    }
+}
+
+static void draw_series(const Plot *plot, Legend *legend) {
+    const Series *series = plot->lines->series;
+    size_t count = plot->lines->series_count;
+    for (size_t i = 0; i < count; i++)
+        draw_intervals(plot, &series[i], looks_marker(i).colour);
+    for (size_t i = 0; i < count; i++)
+        draw_curve(plot, &series[i], looks_pen(series[i].look, i));
+    for (size_t i = 0; i < count; i++) {
+        draw_markers(plot, &series[i], i);
+        legend_add(legend, (LegendEntry){.label = series[i].label,
+                                         .pen = looks_pen(series[i].look, i),
+                                         .marker = looks_marker(i)});
+    }
+}
+
+// Fits the frame between its labels, adds the plot's strip, and draws the axes.
+static void add_axes(Flow *flow, Plot *plot) {
+    const Lines *lines = plot->lines;
+    TickRules rules = {.log = lines->y.log, .binary = lines->y.addresses, .outward = true, .steps = 7};
+    Scale scale = ticks_choose(value_range(plot->y_extent, lines->y.log), rules);
+    Wrapped y_title = axes_title(&flow->blank, lines->y.label, FRAME_HEIGHT);
+    double left = axes_title_depth(y_title) + axes_depth(&flow->blank, &scale);
+    Box frame = {left, TOP_MARGIN, flow->width - left - RIGHT_MARGIN, FRAME_HEIGHT};
+    Names names = {.depth = TICK_LABELS_HEIGHT};
+    if (lines->x.categories)
+        names =
+            axes_names_below(&flow->blank, &lines->x, frame.width / fmax(1, (double)lines->x.category_count));
+    Wrapped x_title = axes_title(&flow->blank, lines->x.label, frame.width);
+    double title_top = frame.y + frame.height + names.depth;
+    plot->canvas = &flow_add(flow, title_top + axes_title_depth(x_title), true)->canvas;
+    plot->frame = frame;
+    plot->x = horizontal_ruler(plot);
+    plot->y = (Ruler){scale, frame.y + frame.height, frame.y};
+    axes_draw_left(plot->canvas, &plot->y, frame);
+    axes_draw_bottom(plot->canvas, &plot->x, frame, !lines->x.addresses && plot->census.shown);
+    axes_draw_names_below(plot->canvas, &names, frame);
+    axes_draw_title_beside(plot->canvas, y_title, frame, 0);
+    axes_draw_title_below(plot->canvas, x_title, frame, title_top);
+}
+
+void draw_lines(Flow *flow, const Lines *lines) {
+    Plot plot = {.lines = lines};
+    Legend legend = {.flow = flow, .alignment = ALIGN_CENTRE};
+    for (size_t i = 0; i < lines->series_count; i++)
+        survey(&plot, &lines->series[i]);
+    add_axes(flow, &plot);
+    bool has_cache_lines = draw_cache_lines(&plot);
+    axes_draw_frame(plot.canvas, plot.frame, plot.census.shown);
+    draw_series(&plot, &legend);
+    if (has_cache_lines)
+        legend_add(&legend, (LegendEntry){.label = "64-byte boundary", .pen = CACHE_LINE});
+    figures_finish_legend(&legend, &plot.census);
+}

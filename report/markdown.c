@@ -1,0 +1,206 @@
+// Writes a document as GitHub's Markdown, in which the user's text stays text.
+#include "markdown.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "numbering.h"
+#include "unicode.h"
+
+static void put(Bytes *out, const char *text) {
+    scratch_append_text(out, text);
+}
+
+// Copies one character, which becomes a space if it is white and U+FFFD if it cannot be shown.
+static void copy_character(Bytes *out, const char **text) {
+    const char *start = *text;
+    uint32_t code = unicode_next(text);
+    if (unicode_is_printable(code))
+        scratch_append(out, start, (size_t)(*text - start));
+    else
+        put(out, unicode_is_space(code) ? " " : "\uFFFD");
+}
+
+static void put_verbatim(Bytes *out, const char *text) {
+    while (text && *text)
+        copy_character(out, &text);
+}
+
+// One line, with single spaces and none at its ends.
+static const char *flattened(Scratch *scratch, const char *text, size_t length) {
+    Bytes line = {.scratch = scratch};
+    bool space = false;
+    for (const char *end = text + length; text < end;) {
+        if (unicode_is_space((unsigned char)*text)) {
+            space = line.length > 0;
+            text++;
+            continue;
+        }
+        put(&line, space ? " " : "");
+        copy_character(&line, &text);
+        space = false;
+    }
+    return line.data ? line.data : "";
+}
+
+// At the start of a line, these would begin a list or a rule, or underline a heading.
+static const char *block_marker(const char *line) {
+    const char *after = line + strspn(line, "0123456789");
+    bool ends_word = *after && (after[1] == ' ' || after[1] == '\0');
+    if (after > line)
+        return ends_word && (*after == '.' || *after == ')') ? after : NULL;
+    return *line == '-' || *line == '=' || (*line == '+' && ends_word) ? line : NULL;
+}
+
+static void put_line(Bytes *out, const char *line, bool keep_code) {
+    const char *marker = block_marker(line);
+    for (const char *at = line; *at; at++) {
+        const char *closing = keep_code && *at == '`' ? strchr(at + 1, '`') : NULL;
+        if (closing) {
+            // Spans that touch are one span: two backticks in a row would not close it.
+            bool follows_span =
+                at > line && at[-1] == '`' && out->length && out->data[out->length - 1] == '`';
+            if (closing > at + 1) {
+                out->length -= follows_span;
+                scratch_append(out, at + follows_span, (size_t)(closing - at) + !follows_span);
+            }
+            at = closing;
+            continue;
+        }
+        if (at == marker || strchr("\\`*_<>[]#|~&$", *at))
+            put(out, "\\");
+        scratch_append(out, at, 1);
+        // GitHub looks for mentions and references after escapes are gone; a zero-width space parts them.
+        if (*at == '@' || (*at == '#' && at[1] >= '0' && at[1] <= '9'))
+            put(out, "&#8203;");
+    }
+}
+
+// Writes nothing if the text is blank.
+static void put_text(Bytes *out, const char *before, const char *text, const char *after) {
+    const char *line = text ? flattened(out->scratch, text, strlen(text)) : "";
+    if (!*line)
+        return;
+    put(out, before);
+    put_line(out, line, false);
+    put(out, after);
+}
+
+static void put_paragraphs(Bytes *out, const char *text) {
+    while (text && *text) {
+        const char *next = unicode_skip_paragraph(text);
+        put_line(out, flattened(out->scratch, text, (size_t)(next - text)), true);
+        put(out, "\n\n");
+        text = next;
+    }
+}
+
+static void put_heading(Bytes *out, const char *level, const char *number, const char *text) {
+    put(out, level);
+    put_text(out, " ", number, "");
+    put_text(out, " ", text, "");
+    put(out, "\n\n");
+}
+
+static void put_callout(Bytes *out, const Block *block) {
+    put_text(out, "> **", block->label, "**\n>\n");
+    put_text(out, "> ", block->text, "\n>\n");
+    put_text(out, "> <sub>", block->detail, "</sub>\n");
+    put(out, "\n");
+}
+
+static void put_table(Bytes *out, const Table *table) {
+    if (!table->column_count)
+        return;
+    for (size_t column = 0; column < table->column_count; column++) {
+        put(out, "| ");
+        put_text(out, "", table->columns[column].heading, " ");
+    }
+    put(out, "|\n");
+    for (size_t column = 0; column < table->column_count; column++)
+        put(out, table->columns[column].numeric ? "| --: " : "| --- ");
+    put(out, "|\n");
+    for (size_t i = 0; i < table->row_count * table->column_count; i++) {
+        const TableCell *cell = &table->cells[i];
+        bool bold = cell->tone != TONE_PLAIN && cell->tone != TONE_MUTED;
+        put(out, "| ");
+        put_text(out, bold ? "**" : "", cell->text, bold ? "** " : " ");
+        put(out, (i + 1) % table->column_count ? "" : "|\n");
+    }
+    put(out, "\n");
+}
+
+static void put_code_line(Bytes *out, const CodeLine *line) {
+    if (line->heading) {
+        put_verbatim(out, line->heading);
+    } else {
+        put_verbatim(out,
+                     scratch_format(out->scratch, "%c %6" PRIx64 "  %-24s %c ", line->hot ? '*' : ' ',
+                                    line->address, line->bytes ? line->bytes : "", line->target ? '>' : ' '));
+        put_verbatim(out, line->text);
+    }
+    put(out, "\n");
+}
+
+// The fence is longer than any run of backticks inside it.
+static void put_listing(Bytes *out, const CodeListing *listing) {
+    Bytes body = {.scratch = out->scratch}, fence = {.scratch = out->scratch};
+    for (size_t i = 0; i < listing->count; i++)
+        put_code_line(&body, &listing->lines[i]);
+    put(&fence, "```");
+    for (size_t i = 0, run = 0; i < body.length; i++) {
+        run = body.data[i] == '`' ? run + 1 : 0;
+        put(&fence, run >= fence.length ? "`" : "");
+    }
+    put(out,
+        scratch_format(out->scratch, "%stext\n%s%s\n\n", fence.data, body.data ? body.data : "", fence.data));
+}
+
+static void put_object(Bytes *out, const Block *block, const char *number) {
+    if (number) {
+        put(out, scratch_format(out->scratch, "**%s**", number));
+        put_text(out, " ", block->text, "");
+        put(out, "\n\n");
+    }
+    if (block->kind == BLOCK_TABLE)
+        put_table(out, &block->table);
+    else
+        put_listing(out, &block->listing);
+    put_text(out, "<sub>", block->detail, "</sub>\n\n");
+}
+
+static void put_block(Bytes *out, const Block *block, const char *number) {
+    switch (block->kind) {
+    case BLOCK_TITLE:
+        put_heading(out, "#", NULL, block->text);
+        put_text(out, "", block->detail, "\n\n");
+        break;
+    case BLOCK_CHAPTER:
+    case BLOCK_SECTION:
+        put_heading(out, block->kind == BLOCK_CHAPTER ? "##" : "###", number, block->text);
+        break;
+    case BLOCK_PARAGRAPH:
+        put_paragraphs(out, block->text);
+        break;
+    case BLOCK_NOTE:
+        put_text(out, "<sub>", block->text, "</sub>\n\n");
+        break;
+    case BLOCK_CALLOUT:
+        put_callout(out, block);
+        break;
+    case BLOCK_TABLE:
+    case BLOCK_LISTING:
+        put_object(out, block, number);
+        break;
+    default:
+        break;
+    }
+}
+
+Bytes markdown_write(Scratch *scratch, const Document *document) {
+    Bytes out = {.scratch = scratch};
+    Numbering numbering = {0};
+    for (size_t i = 0; i < document->block_count; i++)
+        put_block(&out, &document->blocks[i], numbering_next(&numbering, scratch, &document->blocks[i]));
+    return out;
+}

@@ -1,0 +1,12 @@
+// Numbers headings and captions, the same way in every format.
+#pragma once
+
+#include "document.h"
+#include "scratch.h"
+
+typedef struct {
+    size_t chapters, sections, tables, listings, figures;
+} Numbering;
+
+// To be called for each block in turn. Gives "2.1", "Table 3." and the like, or NULL.
+const char *numbering_next(Numbering *numbering, Scratch *scratch, const Block *block);

@@ -1,0 +1,176 @@
+// Writes pages, links, bookmarks and attachments as a PDF file, through libharu.
+#include "pdf.h"
+
+#include <hpdf.h>
+
+#include "attachments.h"
+#include "unicode.h"
+
+// libharu 2.3 holds 32,767 items in an array, and an attachment takes two.
+enum { MOST_ATTACHMENTS = 16000, LARGEST_ATTACHMENT_BYTES = 1 << 30 };
+
+typedef struct {
+    Scratch *scratch;
+    HPDF_Doc pdf;
+    const Pages *pages;
+    HPDF_Page *handles;
+} Writer;
+
+static void fail(HPDF_STATUS error, HPDF_STATUS detail, void *scratch) {
+    scratch_fail(scratch, "libharu failed with error 0x%04lX (detail %lu)", (unsigned long)error,
+                 (unsigned long)detail);
+}
+
+void *pdf_open(Scratch *scratch) {
+    HPDF_Doc pdf = HPDF_New(fail, scratch);
+    if (!pdf)
+        scratch_fail(scratch, "out of memory");
+    pdf->pdf_version = HPDF_VER_17;
+    HPDF_SetCompressionMode(pdf, HPDF_COMP_ALL);
+    return pdf;
+}
+
+void pdf_close(void *handle) {
+    if (handle)
+        HPDF_Free(handle);
+}
+
+// libharu's lower layers record an error without calling the handler.
+static void *checked(const Writer *writer, void *object) {
+    if (!object || HPDF_GetError(writer->pdf) != HPDF_OK)
+        fail(HPDF_GetError(writer->pdf), HPDF_GetErrorDetail(writer->pdf), writer->scratch);
+    return object;
+}
+
+static HPDF_Binary new_string(const Writer *writer, Bytes bytes) {
+    return checked(writer,
+                   HPDF_Binary_New(writer->pdf->mmgr, (HPDF_BYTE *)bytes.data, (HPDF_UINT)bytes.length));
+}
+
+static void set_text(const Writer *writer, HPDF_Dict dictionary, const char *key, const char *text) {
+    HPDF_Dict_Add(dictionary, key, new_string(writer, unicode_to_utf16(writer->scratch, text)));
+}
+
+static HPDF_Dict add_dictionary(const Writer *writer, HPDF_Dict parent, const char *key) {
+    HPDF_Dict child = checked(writer, HPDF_Dict_New(writer->pdf->mmgr));
+    HPDF_Dict_Add(parent, key, child);
+    return checked(writer, child);
+}
+
+static HPDF_Page add_page(const Writer *writer, const Canvas *canvas, HPDF_Dict fonts) {
+    HPDF_Page page = checked(writer, HPDF_AddPage(writer->pdf));
+    HPDF_Page_SetWidth(page, (HPDF_REAL)writer->pages->width);
+    HPDF_Page_SetHeight(page, (HPDF_REAL)writer->pages->height);
+    HPDF_Dict_Add(checked(writer, HPDF_Dict_GetItem(page, "Resources", HPDF_OCLASS_DICT)), "Font", fonts);
+    HPDF_Stream_Write(((HPDF_PageAttr)page->attr)->stream, (const HPDF_BYTE *)canvas->operators.data,
+                      (HPDF_UINT)canvas->operators.length);
+    return page;
+}
+
+// In PDF's coordinates, which grow upward.
+static double top_of(const Writer *writer, const Strip *strip) {
+    return writer->pages->height - writer->pages->top - strip->top;
+}
+
+static HPDF_Destination destination(const Writer *writer, const Strip *strip) {
+    HPDF_Destination place = checked(writer, HPDF_Page_CreateDestination(writer->handles[strip->page]));
+    // HPDF_Destination_SetXYZ refuses a zoom of 0, which is what leaves the reader's zoom alone.
+    HPDF_Array_Clear(place);
+    HPDF_Array_Add(place, writer->handles[strip->page]);
+    HPDF_Array_AddName(place, "XYZ");
+    HPDF_Array_AddNumber(place, 0);
+    HPDF_Array_AddNumber(place, (HPDF_INT32)top_of(writer, strip) + 12);
+    HPDF_Array_AddNumber(place, 0);
+    return place;
+}
+
+static void add_links(const Writer *writer, const Strip *strip) {
+    for (const Link *link = strip->links; link; link = link->next) {
+        if (!link->target)
+            continue;
+        double left = writer->pages->left + link->box.x, top = top_of(writer, strip) - link->box.y;
+        HPDF_Rect area = {(HPDF_REAL)left, (HPDF_REAL)(top - link->box.height),
+                          (HPDF_REAL)(left + link->box.width), (HPDF_REAL)top};
+        HPDF_Annotation annotation =
+            HPDF_Page_CreateLinkAnnot(writer->handles[strip->page], area, destination(writer, link->target));
+        HPDF_LinkAnnot_SetBorderStyle(annotation, 0, 0, 0);
+    }
+}
+
+static void add_bookmarks(const Writer *writer) {
+    HPDF_Outline chapter = NULL;
+    for (size_t i = 0; i < writer->pages->heading_count; i++) {
+        const Heading *heading = &writer->pages->headings[i];
+        HPDF_Outline bookmark =
+            HPDF_CreateOutline(writer->pdf, heading->is_section ? chapter : NULL, "", NULL);
+        const char *text = heading->text ? heading->text : "";
+        set_text(writer, bookmark, "Title",
+                 heading->number ? scratch_format(writer->scratch, "%s %s", heading->number, text) : text);
+        HPDF_Outline_SetDestination(bookmark, destination(writer, heading->strip));
+        if (!heading->is_section)
+            chapter = bookmark;
+    }
+    if (writer->pages->heading_count)
+        HPDF_SetPageMode(writer->pdf, HPDF_PAGE_MODE_USE_OUTLINE);
+}
+
+static HPDF_Dict embed(const Writer *writer, const Attachment *attachment) {
+    if (attachment->length > LARGEST_ATTACHMENT_BYTES)
+        scratch_fail(writer->scratch, "an attachment of %zu bytes is too large for a PDF",
+                     attachment->length);
+    HPDF_Dict file = checked(writer, HPDF_DictStream_New(writer->pdf->mmgr, writer->pdf->xref));
+    HPDF_Dict_AddName(file, "Type", "EmbeddedFile");
+    HPDF_Dict_AddNumber(add_dictionary(writer, file, "Params"), "Size", (HPDF_INT32)attachment->length);
+    // For an empty stream libharu writes no bytes, and that is not valid as compressed data.
+    if (attachment->length) {
+        file->filter = HPDF_STREAM_FILTER_FLATE_DECODE;
+        HPDF_Stream_Write(file->stream, attachment->bytes, (HPDF_UINT)attachment->length);
+    }
+    return file;
+}
+
+// HPDF_AttachFile reads only from disk, and on 2.3 corrupts the list when names come out of order.
+static void add_attachments(const Writer *writer, const Attachment *attachments, size_t count) {
+    if (count > MOST_ATTACHMENTS)
+        scratch_fail(writer->scratch, "%zu attachments are too many: the limit is %d", count,
+                     MOST_ATTACHMENTS);
+    const NamedAttachment *sorted = attachments_sort(writer->scratch, attachments, count);
+    HPDF_Dict tree =
+        add_dictionary(writer, add_dictionary(writer, writer->pdf->catalog, "Names"), "EmbeddedFiles");
+    HPDF_Array names = checked(writer, HPDF_Array_New(writer->pdf->mmgr));
+    HPDF_Dict_Add(tree, "Names", names);
+    for (size_t i = 0; i < count; i++) {
+        HPDF_Dict specification = checked(writer, HPDF_Dict_New(writer->pdf->mmgr));
+        HPDF_Xref_Add(writer->pdf->xref, specification);
+        HPDF_Dict_AddName(specification, "Type", "Filespec");
+        HPDF_Dict_Add(specification, "F", new_string(writer, sorted[i].name));
+        HPDF_Dict_Add(specification, "UF", new_string(writer, sorted[i].name));
+        HPDF_Dict_Add(add_dictionary(writer, specification, "EF"), "F", embed(writer, sorted[i].attachment));
+        HPDF_Array_Add(names, new_string(writer, sorted[i].key));
+        HPDF_Array_Add(names, specification);
+    }
+}
+
+static Bytes save(const Writer *writer) {
+    HPDF_SaveToStream(checked(writer, writer->pdf));
+    HPDF_UINT32 length = HPDF_GetStreamSize(writer->pdf);
+    char *data = ALLOCATE(writer->scratch, char, length);
+    HPDF_ReadFromStream(writer->pdf, (HPDF_BYTE *)data, &length);
+    return (Bytes){.data = data, .length = length};
+}
+
+Bytes pdf_write(Scratch *scratch, void *handle, Fonts *fonts, const Pages *pages, const Document *document) {
+    Writer writer = {scratch, handle, pages, ALLOCATE(scratch, HPDF_Page, pages->count)};
+    HPDF_Dict font_names = checked(&writer, fonts_finish(fonts));
+    for (size_t i = 0; i < pages->count; i++)
+        writer.handles[i] = add_page(&writer, &pages->canvases[i], font_names);
+    for (const Strip *strip = pages->strips; strip; strip = strip->next)
+        add_links(&writer, strip);
+    add_bookmarks(&writer);
+    if (document->attachment_count)
+        add_attachments(&writer, document->attachments, document->attachment_count);
+    HPDF_SetInfoAttr(writer.pdf, HPDF_INFO_CREATOR, "cyclebook");
+    if (document->title)
+        set_text(&writer, writer.pdf->info, "Title", document->title);
+    return save(&writer);
+}

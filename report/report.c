@@ -1,0 +1,75 @@
+// Runs a renderer, and cleans up after it whether it succeeds or fails.
+#include "report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "markdown.h"
+#include "pdf.h"
+
+typedef struct {
+    const Document *document;
+    Scratch scratch;
+    void *pdf;
+    Rendering result;
+} Job;
+
+typedef Bytes Renderer(Job *job);
+
+static Bytes render_pages(Job *job, const Block *figure) {
+    job->pdf = pdf_open(&job->scratch);
+    Fonts *fonts = fonts_new(&job->scratch, job->pdf);
+    Pages pages = figure ? layout_cropped_figure(&job->scratch, fonts, figure)
+                         : layout_document(&job->scratch, fonts, job->document);
+    fonts_warning(fonts, job->result.warning, sizeof job->result.warning);
+    return pdf_write(&job->scratch, job->pdf, fonts, &pages, job->document);
+}
+
+static Bytes render_document(Job *job) {
+    return render_pages(job, NULL);
+}
+
+static Bytes render_figure(Job *job) {
+    if (!block_is_figure(job->document->blocks))
+        scratch_fail(&job->scratch, "the block is not a figure");
+    return render_pages(job, job->document->blocks);
+}
+
+static Bytes render_markdown(Job *job) {
+    return markdown_write(&job->scratch, job->document);
+}
+
+// The job lives in the caller's frame, where a longjmp leaves its contents defined.
+static void attempt(Job *job, Renderer *renderer) {
+    if (setjmp(job->scratch.escape))
+        return;
+    Bytes bytes = renderer(job);
+    job->result.bytes = calloc(bytes.length + 1, 1);
+    if (!job->result.bytes)
+        scratch_fail(&job->scratch, "out of memory");
+    if (bytes.length)
+        memcpy(job->result.bytes, bytes.data, bytes.length);
+    job->result.length = bytes.length;
+}
+
+static Rendering render(const Document *document, Renderer *renderer) {
+    Job job = {.document = document};
+    attempt(&job, renderer);
+    _Static_assert(sizeof job.result.error == sizeof job.scratch.error, "the error is copied whole");
+    memcpy(job.result.error, job.scratch.error, sizeof job.result.error);
+    pdf_close(job.pdf);
+    scratch_free(&job.scratch);
+    return job.result;
+}
+
+Rendering report_pdf(const Document *document) {
+    return render(document, render_document);
+}
+
+Rendering report_figure_pdf(const Block *figure) {
+    return render(&(Document){.title = figure->text, .blocks = figure, .block_count = 1}, render_figure);
+}
+
+Rendering report_markdown(const Document *document) {
+    return render(document, render_markdown);
+}

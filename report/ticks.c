@@ -1,0 +1,213 @@
+// Chooses the ends of a scale, its round ticks, and their labels.
+#include "ticks.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const Wide TOLERANCE = 1e-9L;
+
+bool ticks_can_show(double value, bool log) {
+    return isfinite(value) && (!log || value > 0);
+}
+
+void ticks_extend(Extent *extent, double value, bool log) {
+    if (!ticks_can_show(value, log))
+        return;
+    int exponent;
+    extent->low = !extent->count || value < extent->low ? value : extent->low;
+    extent->high = !extent->count || value > extent->high ? value : extent->high;
+    extent->fractional |= value != floor(value);
+    extent->not_powers_of_two |= frexp(value, &exponent) != 0.5;
+    extent->count++;
+}
+
+double ticks_share(const Scale *scale, Wide value) {
+    if (value <= scale->low)
+        return 0;
+    if (value >= scale->high)
+        return 1;
+    if (scale->log)
+        return (double)(logl(value / scale->low) / logl(scale->high / scale->low));
+    return (double)((value - scale->low) / (scale->high - scale->low));
+}
+
+// ---- Labels
+
+static int decade(Wide value) {
+    return (int)floorl(log10l(value) + TOLERANCE);
+}
+
+static const char *sign(Wide value) {
+    return value < 0 ? "\u2212" : "";
+}
+
+static void write_fixed(char *label, size_t size, Wide value, int decimals, const char *suffix) {
+    snprintf(label, size, "%s%.*Lf%s", sign(value), decimals < 0 ? 0 : decimals, fabsl(value), suffix);
+}
+
+static void write_scientific(char *label, size_t size, Wide value, int decimals) {
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.*Le", decimals < 0 ? 0 : decimals > 15 ? 15 : decimals, fabsl(value));
+    const char *mark = strchrnul(digits, 'e');
+    int exponent = *mark ? (int)strtol(mark + 1, NULL, 10) : 0;
+    snprintf(label, size, "%s%.*se%s%d", sign(value), (int)(mark - digits), digits, sign(exponent),
+             abs(exponent));
+}
+
+// The step and the largest value of a scale decide the notation, so that all its labels agree.
+static void write_decimal(char *label, size_t size, Wide value, Wide step, Wide largest) {
+    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+    int top = decade(largest), last = decade(step), group = top / 3;
+    if (value == 0)
+        snprintf(label, size, "0");
+    else if (top >= 15 || top < -4)
+        write_scientific(label, size, value, decade(fabsl(value)) - last);
+    else if (top >= 5 && last >= 3 * group - 2)
+        write_fixed(label, size, value / powl(1000, group), 3 * group - last, prefixes[group]);
+    else
+        write_fixed(label, size, value, -last, "");
+}
+
+static void write_binary(char *label, size_t size, Wide value) {
+    static const char *const prefixes[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
+    size_t group = 0;
+    for (; group < 6 && value != 0 && fmodl(value, 1024) == 0; group++)
+        value /= 1024;
+    write_fixed(label, size, value, 0, prefixes[group]);
+}
+
+void ticks_format_value(char *label, size_t size, double value, double uncertainty) {
+    int top = value == 0 ? 0 : decade(fabs(value)), last = top == -1 ? -2 : top - 2;
+    if (isfinite(uncertainty) && uncertainty > 0 && decade(uncertainty) - 1 > last)
+        last = decade(uncertainty) - 1 < top ? decade(uncertainty) - 1 : top;
+    if (top == -2 || top == -3)
+        last = -3;
+    write_decimal(label, size, value, powl(10, last), powl(10, top));
+}
+
+// ---- Linear scales
+
+static Tick *add_tick(Scale *scale, Wide value) {
+    Tick *tick = &scale->ticks[scale->count < MOST_TICKS ? scale->count++ : MOST_TICKS - 1];
+    tick->value = value;
+    return tick;
+}
+
+// The nearest of 1, 2 and 5 times a power of ten, upward or downward.
+static Wide round_125(Wide value, bool up) {
+    static const Wide multiples[] = {1, 2, 5, 10};
+    Wide power = powl(10, decade(value));
+    size_t i = 0;
+    while (i < 3 && (up ? multiples[i] * power < value * (1 - TOLERANCE)
+                        : multiples[i + 1] * power <= value * (1 + TOLERANCE)))
+        i++;
+    return multiples[i] * power;
+}
+
+static void choose_linear(Scale *scale, TickRules rules) {
+    Wide rough = (scale->high - scale->low) / rules.steps;
+    Wide step = rules.binary ? exp2l(ceill(log2l(rough))) : round_125(rough, true);
+    if (rules.whole || rules.binary)
+        step = fmaxl(step, 1);
+    if (rules.outward) {
+        scale->low = floorl(scale->low / step + TOLERANCE) * step;
+        scale->high = ceill(scale->high / step - TOLERANCE) * step;
+    }
+    Wide first = ceill(scale->low / step - TOLERANCE), largest = fmaxl(fabsl(scale->low), fabsl(scale->high));
+    for (int i = 0; i < MOST_TICKS && first + i <= scale->high / step + TOLERANCE; i++) {
+        Tick *tick = add_tick(scale, (first + i) * step);
+        if (!rules.binary || largest > 0x1p64L)
+            write_decimal(tick->label, sizeof tick->label, tick->value, step, largest);
+        else if (step >= 1024)
+            write_binary(tick->label, sizeof tick->label, tick->value);
+        else
+            write_fixed(tick->label, sizeof tick->label, tick->value, 0, "");
+    }
+}
+
+// ---- Logarithmic scales
+
+static bool is_inside(const Scale *scale, Wide value) {
+    return value >= scale->low * (1 - TOLERANCE) && value <= scale->high * (1 + TOLERANCE);
+}
+
+static void add_minor(Scale *scale, Wide value) {
+    if (scale->minor_count < MOST_MINOR_TICKS)
+        scale->minor[scale->minor_count++] = value;
+}
+
+static void choose_powers_of_two(Scale *scale, TickRules rules) {
+    int first = (int)ceill(log2l(scale->low) - TOLERANCE), last = (int)floorl(log2l(scale->high) + TOLERANCE);
+    int stride = last > first ? (last - first + rules.steps - 1) / rules.steps : 1;
+    for (int power = first; power <= last; power++) {
+        if (power % stride) {
+            add_minor(scale, exp2l(power));
+            continue;
+        }
+        Tick *tick = add_tick(scale, exp2l(power));
+        write_binary(tick->label, sizeof tick->label, tick->value);
+    }
+}
+
+static void choose_decades(Scale *scale, TickRules rules) {
+    Wide decades = log10l(scale->high / scale->low);
+    int stride = (int)round_125(fmaxl(1, decades / rules.steps), true);
+    bool subdivided = 3 * decades <= rules.steps + 1;
+    for (int power = decade(scale->low); power <= decade(scale->high); power++) {
+        for (int multiple = 1; multiple <= (stride == 1 && decades < 9 ? 9 : 1); multiple++) {
+            Wide value = multiple * powl(10, power);
+            if (!is_inside(scale, value))
+                continue;
+            if (power % stride == 0 && (multiple == 1 || (subdivided && (multiple == 2 || multiple == 5)))) {
+                Tick *tick = add_tick(scale, value);
+                write_decimal(tick->label, sizeof tick->label, value, value, value);
+            } else if (decades < 30) {
+                add_minor(scale, value);
+            }
+        }
+    }
+}
+
+static void choose_logarithmic(Scale *scale, TickRules rules) {
+    if (rules.outward) {
+        scale->low = round_125(scale->low, false);
+        scale->high = round_125(scale->high, true);
+    }
+    if (rules.binary && scale->low >= 1 && scale->high <= 0x1p64L)
+        choose_powers_of_two(scale, rules);
+    else
+        choose_decades(scale, rules);
+    if (scale->count >= 2 || scale->high / scale->low > 10)
+        return;
+    // So narrow a scale is nearly linear.
+    scale->count = scale->minor_count = 0;
+    rules.outward = false;
+    choose_linear(scale, rules);
+}
+
+// One value, or several that only rounding tells apart, still needs a scale around it.
+static void widen_if_flat(Scale *scale, TickRules rules) {
+    Wide size = fmaxl(fabsl(scale->low), fabsl(scale->high));
+    if (scale->high - scale->low > size * 1e-12L)
+        return;
+    if (rules.log) {
+        scale->low /= 2;
+        scale->high *= 2;
+    } else {
+        Wide margin = size == 0 ? 1 : rules.whole ? fmaxl(1, size / 20) : size / 20;
+        scale->low -= size == 0 && rules.outward ? 0 : margin;
+        scale->high += margin;
+    }
+}
+
+Scale ticks_choose(Extent extent, TickRules rules) {
+    if (!extent.count)
+        return (Scale){.low = rules.log ? 1 : 0, .high = 10, .log = rules.log};
+    Scale scale = {.low = extent.low, .high = extent.high, .log = rules.log};
+    rules.steps = rules.steps < 1 ? 1 : rules.steps > MOST_TICKS - 4 ? MOST_TICKS - 4 : rules.steps;
+    widen_if_flat(&scale, rules);
+    (rules.log ? choose_logarithmic : choose_linear)(&scale, rules);
+    return scale;
+}

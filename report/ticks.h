@@ -1,0 +1,48 @@
+// Chooses the ends of a scale, its round ticks, and their labels.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// The wider exponent lets any two doubles be subtracted, padded or rounded outward.
+typedef long double Wide;
+
+enum { MOST_TICKS = 24, MOST_MINOR_TICKS = 96 };
+
+typedef struct {
+    Wide low, high;
+    size_t count;
+    bool fractional, not_powers_of_two; // true of any of the values
+} Extent;
+
+typedef struct {
+    bool log;
+    bool binary;  // ticks fall on powers of two if logarithmic, or else on multiples of one
+    bool whole;   // no tick falls between integers
+    bool outward; // the ends move out to round values
+    int steps;    // about the most intervals between ticks
+} TickRules;
+
+typedef struct {
+    Wide value;
+    char label[40];
+} Tick;
+
+typedef struct {
+    Wide low, high;
+    bool log;
+    Tick ticks[MOST_TICKS];
+    Wide minor[MOST_MINOR_TICKS];
+    size_t count, minor_count;
+} Scale;
+
+// Whether the value is finite, and positive if it has to be.
+bool ticks_can_show(double value, bool log);
+// Ignores a value that cannot be shown.
+void ticks_extend(Extent *extent, double value, bool log);
+// An empty extent gives a scale without ticks.
+Scale ticks_choose(Extent extent, TickRules rules);
+// From 0 at the low end to 1 at the high end, and never beyond them.
+double ticks_share(const Scale *scale, Wide value);
+// About three digits, or fewer if the uncertainty, which may be NaN, leaves them no meaning.
+void ticks_format_value(char *label, size_t size, double value, double uncertainty);

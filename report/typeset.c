@@ -1,0 +1,168 @@
+// Turns text into glyphs, and breaks or shortens it to fit a width.
+#include "typeset.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "unicode.h"
+
+enum { ELLIPSIS = 0x2026 };
+
+static const double CODE_SCALE = 0.87;      // matches the x-height of the mono face to the serif's
+static const double HALF_CAP_HEIGHT = 0.34; // in ems
+static const double SLACK = 0.01;           // so that text fits a width that was computed from its own
+
+static Glyph make_glyph(const Canvas *canvas, uint32_t code, Face face, double size) {
+    if (code == '\n')
+        return (Glyph){'\n', face, (float)size, 0};
+    uint16_t drawable = fonts_drawable(canvas->fonts, face, code);
+    return (Glyph){drawable, face, (float)size, (float)(size * fonts_advance(canvas->fonts, face, drawable))};
+}
+
+static Run make_run(const Glyph *glyphs, size_t count, Colour colour) {
+    Run run = {.glyphs = glyphs, .count = count, .colour = colour};
+    for (size_t i = 0; i < count; i++)
+        run.width += glyphs[i].advance;
+    return run;
+}
+
+static Run slice(Run run, size_t start, size_t end) {
+    return make_run(run.glyphs + start, end - start, run.colour);
+}
+
+static Run trimmed(Run run) {
+    size_t end = run.count;
+    while (end && unicode_is_space(run.glyphs[end - 1].code))
+        end--;
+    return slice(run, 0, end);
+}
+
+Run typeset_shape(const Canvas *canvas, const char *text, Style style) {
+    text = text ? text : "";
+    Glyph *glyphs = ALLOCATE(canvas->operators.scratch, Glyph, strlen(text));
+    size_t count = 0;
+    bool literal = style.markup == MARKUP_LITERAL, in_code = false;
+    while (*text) {
+        uint32_t code = unicode_next(&text);
+        if (code == '`' && style.markup == MARKUP_PROSE && (in_code || strchr(text, '`'))) {
+            in_code = !in_code;
+            continue;
+        }
+        if (unicode_is_space(code) && !(literal && code == '\n'))
+            code = ' ';
+        if (code == ' ' && !literal && (!count || glyphs[count - 1].code == ' '))
+            continue;
+        glyphs[count++] = in_code ? make_glyph(canvas, code, FACE_MONO, style.size * CODE_SCALE)
+                                  : make_glyph(canvas, code, style.face, style.size);
+    }
+    Run run = make_run(glyphs, count, style.colour);
+    return literal ? run : trimmed(run);
+}
+
+Run typeset_join(const Canvas *canvas, Run first, Run second) {
+    Glyph *glyphs = ALLOCATE(canvas->operators.scratch, Glyph, first.count + second.count);
+    memcpy(glyphs, first.glyphs, first.count * sizeof *glyphs);
+    memcpy(glyphs + first.count, second.glyphs, second.count * sizeof *glyphs);
+    return make_run(glyphs, first.count + second.count, first.colour);
+}
+
+Run typeset_shorten(const Canvas *canvas, Run run, double width) {
+    if (run.width <= width + SLACK || !run.count)
+        return run;
+    Glyph ellipsis = make_glyph(canvas, ELLIPSIS, run.glyphs[0].face, run.glyphs[0].size);
+    double room = width - ellipsis.advance;
+    size_t head = 0, tail = run.count;
+    while (head < tail) {
+        bool from_head = head <= run.count - tail;
+        room -= run.glyphs[from_head ? head : tail - 1].advance;
+        if (room < 0)
+            break;
+        head += from_head;
+        tail -= !from_head;
+    }
+    Run start = typeset_join(canvas, slice(run, 0, head), make_run(&ellipsis, 1, run.colour));
+    return typeset_join(canvas, start, slice(run, tail, run.count));
+}
+
+static bool may_break_after(uint16_t code) {
+    return code < 0x80 && strchr("/_-,=:", code);
+}
+
+// A line takes at least one glyph, however narrow it is.
+static size_t line_end(Run run, size_t start, double width) {
+    size_t space = 0, punctuation = 0;
+    double used = 0;
+    for (size_t i = start; i < run.count; i++) {
+        uint16_t code = run.glyphs[i].code;
+        if (code == '\n')
+            return i + 1;
+        used += run.glyphs[i].advance;
+        if (code == ' ')
+            space = i + 1;
+        else if (used > width + SLACK && i > start)
+            return space ? space : punctuation ? punctuation : i;
+        else if (may_break_after(code) && used > width / 2)
+            punctuation = i + 1;
+    }
+    return run.count;
+}
+
+Wrapped typeset_wrap(const Canvas *canvas, Run run, double width, size_t most_lines) {
+    Wrapped wrapped = {0};
+    for (size_t start = 0; start < run.count && wrapped.count < most_lines; wrapped.count++)
+        start = line_end(run, start, width);
+    wrapped.lines = ALLOCATE(canvas->operators.scratch, Run, wrapped.count);
+    for (size_t i = 0, start = 0; i < wrapped.count; i++) {
+        bool last = i + 1 == most_lines;
+        size_t end = last ? run.count : line_end(run, start, width);
+        Run line = trimmed(slice(run, start, end));
+        wrapped.lines[i] = last ? typeset_shorten(canvas, line, width) : line;
+        wrapped.width = fmax(wrapped.width, wrapped.lines[i].width);
+        start = end;
+    }
+    return wrapped;
+}
+
+void typeset_justify(Wrapped wrapped, double width) {
+    const double widest_stretch = 4;
+    for (size_t i = 0; i + 1 < wrapped.count; i++) {
+        Run *line = &wrapped.lines[i];
+        double spaces = 0;
+        for (size_t j = 0; j < line->count; j++)
+            spaces += line->glyphs[j].code == ' ';
+        if (spaces > 0 && width - line->width < spaces * widest_stretch)
+            line->stretch = (width - line->width) / spaces;
+    }
+}
+
+double typeset_widest_word(Run run) {
+    double widest = 0, word = 0;
+    for (size_t i = 0; i < run.count; i++) {
+        word = run.glyphs[i].code == ' ' ? 0 : word + run.glyphs[i].advance;
+        widest = fmax(widest, word);
+    }
+    return widest;
+}
+
+static double drop_to_baseline(Run run) {
+    return run.count ? HALF_CAP_HEIGHT * run.glyphs[0].size : 0;
+}
+
+static double lead_in(Run run, Alignment alignment) {
+    return alignment == ALIGN_LEFT ? 0 : alignment == ALIGN_CENTRE ? run.width / 2 : run.width;
+}
+
+void typeset_draw(Canvas *canvas, Run run, double x, double middle, Alignment alignment) {
+    canvas_text(canvas, run, x - lead_in(run, alignment), middle + drop_to_baseline(run), false);
+}
+
+void typeset_draw_lines(Canvas *canvas, Wrapped wrapped, double x, double middle, double leading,
+                        Alignment alignment) {
+    double first = middle - leading * ((double)wrapped.count - 1) / 2;
+    for (size_t i = 0; i < wrapped.count; i++)
+        typeset_draw(canvas, wrapped.lines[i], x, first + leading * (double)i, alignment);
+}
+
+void typeset_draw_upward(Canvas *canvas, Run run, double middle, double y, Alignment alignment) {
+    canvas_text(canvas, run, middle + drop_to_baseline(run), y + lead_in(run, alignment), true);
+}

@@ -1,0 +1,612 @@
+// Renders ordinary and awkward documents, and reads them back with poppler and qpdf.
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <float.h>
+#include <ftw.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/report.h"
+#include "report/scratch.h"
+#include "report/ticks.h"
+
+enum { MOST_BLOCKS = 400 };
+
+typedef struct {
+    Scratch scratch;
+    char folder[32];
+    uint64_t random;
+    Block blocks[MOST_BLOCKS];
+    Document document;
+} Fixture;
+
+#define FORMAT(fixture, ...) scratch_format(&(fixture)->scratch, __VA_ARGS__)
+#define MAKE(fixture, type, count) ALLOCATE(&(fixture)->scratch, type, count)
+#define assert_contains(text, part)                        \
+    do {                                                   \
+        if (!strstr((text), (part)))                       \
+            fail_msg("no \"%s\" in:\n%s", (part), (text)); \
+    } while (0)
+
+static int set_up(void **state) {
+    Fixture *fixture = *state = calloc(1, sizeof *fixture);
+    if (!fixture)
+        return -1;
+    *fixture = (Fixture){.folder = "/tmp/report-test-XXXXXX", .random = 1};
+    fixture->document =
+        (Document){.title = "Ports, in µops", .footer = "cyclebook", .blocks = fixture->blocks};
+    return mkdtemp(fixture->folder) ? 0 : -1;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static int tear_down(void **state) {
+    Fixture *fixture = *state;
+    int result = nftw(fixture->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    scratch_free(&fixture->scratch);
+    free(fixture);
+    return result;
+}
+
+// ---- Reading PDFs back
+
+static Bytes read_back(Fixture *fixture, const char *name) {
+    FILE *file = fopen(FORMAT(fixture, "%s/%s", fixture->folder, name), "rb");
+    assert_non_null(file);
+    Bytes bytes = {.scratch = &fixture->scratch, .data = MAKE(fixture, char, 1)};
+    char chunk[4096];
+    for (size_t length; (length = fread(chunk, 1, sizeof chunk, file)) > 0;)
+        scratch_append(&bytes, chunk, length);
+    fclose(file);
+    return bytes;
+}
+
+// Gives the output of a command, which must succeed without a complaint.
+static char *run(Fixture *fixture, const char *command) {
+    int status = system(FORMAT(fixture, "cd %s && %s >out 2>err", fixture->folder, command));
+    assert_string_equal(read_back(fixture, "err").data, "");
+    assert_int_equal(status, 0);
+    return read_back(fixture, "out").data;
+}
+
+// Writes report.pdf, and gives the warning.
+static char *save(Fixture *fixture, Rendering rendering) {
+    assert_string_equal(rendering.error, "");
+    FILE *file = fopen(FORMAT(fixture, "%s/report.pdf", fixture->folder), "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(rendering.bytes, 1, rendering.length, file), rendering.length);
+    assert_int_equal(fclose(file), 0);
+    free(rendering.bytes);
+    run(fixture, "qpdf --check report.pdf");
+    return FORMAT(fixture, "%s", rendering.warning);
+}
+
+static char *text_of(Fixture *fixture, Rendering rendering) {
+    assert_string_equal(save(fixture, rendering), "");
+    return run(fixture, "pdftotext -layout report.pdf -");
+}
+
+static size_t occurrences(const char *text, const char *part) {
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+static double attribute(const char *line, const char *name) {
+    const char *found = strstr(line, name);
+    return found ? strtod(found + strlen(name) + 2, NULL) : NAN;
+}
+
+typedef struct {
+    double left, top, right, bottom;
+    const char *line;
+} Word;
+
+static void assert_apart(const Word *word, const Word *others, size_t count) {
+    const double tolerance = 0.3;
+    for (const Word *other = others; other < others + count; other++)
+        if (word->left + tolerance < other->right && other->left + tolerance < word->right &&
+            word->top + tolerance < other->bottom && other->top + tolerance < word->bottom)
+            fail_msg("words overlap:\n%s\n%s", word->line, other->line);
+}
+
+static void assert_words_are_clear(Fixture *fixture, double margin) {
+    char *rest = run(fixture, "pdftotext -bbox report.pdf -");
+    Word *words = MAKE(fixture, Word, strlen(rest) / 60);
+    size_t count = 0, total = 0;
+    double width = 0, height = 0;
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        if (strstr(line, "<page ")) {
+            width = attribute(line, "width");
+            height = attribute(line, "height");
+            count = 0;
+        } else if (strstr(line, "<word ")) {
+            Word word = {attribute(line, "xMin"), attribute(line, "yMin"), attribute(line, "xMax"),
+                         attribute(line, "yMax"), line};
+            if (!(word.left >= margin && word.right <= width - margin && word.top >= margin / 2 &&
+                  word.bottom <= height - margin / 2))
+                fail_msg("a word is in the margin:\n%s", line);
+            assert_apart(&word, words, count);
+            words[count++] = word;
+            total++;
+        }
+    }
+    assert_true(total > 0);
+}
+
+// ---- Building documents
+
+static double uniform(Fixture *fixture) {
+    fixture->random = fixture->random * 6364136223846793005U + 1442695040888963407U;
+    return (double)(fixture->random >> 11) * 0x1p-53;
+}
+
+static Block *add(Fixture *fixture, Block block) {
+    assert_true(fixture->document.block_count < MOST_BLOCKS);
+    fixture->blocks[fixture->document.block_count] = block;
+    return &fixture->blocks[fixture->document.block_count++];
+}
+
+static void add_text(Fixture *fixture, BlockKind kind, const char *text) {
+    add(fixture, (Block){.kind = kind, .text = text});
+}
+
+static const char *repeated(Fixture *fixture, const char *text, size_t times) {
+    Bytes bytes = {.scratch = &fixture->scratch};
+    for (size_t i = 0; i < times; i++)
+        scratch_append_text(&bytes, text);
+    return bytes.data;
+}
+
+static Dimension categories(Fixture *fixture, const char *label, const char *stem, size_t count) {
+    const char **names = MAKE(fixture, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        names[i] = FORMAT(fixture, "%s%zu", stem, i);
+    return (Dimension){.label = label, .categories = names, .category_count = count};
+}
+
+typedef struct {
+    const char *name;
+    size_t series, points;
+    double low, high;
+    bool log, flawed; // flawed data has some missing, unstable and noisy points
+} Recipe;
+
+static Datum *make_data(Fixture *fixture, Recipe recipe, size_t count) {
+    Datum *data = MAKE(fixture, Datum, count);
+    double level = 0.6 * uniform(fixture);
+    for (size_t i = 0; i < count; i++) {
+        double share = level + (i % 64 > 40 ? 0.3 : 0) + 0.1 * uniform(fixture);
+        double value = recipe.low * (1 - share) + recipe.high * share,
+               luck = recipe.flawed ? uniform(fixture) : 1;
+        data[i] = (Datum){(double)i, luck < 0.04 ? NAN : value, value - 0.03 * fabs(value),
+                          value + 0.03 * fabs(value),
+                          luck < 0.08   ? MARK_NOISY
+                          : luck < 0.12 ? MARK_UNSTABLE
+                                        : MARK_OK};
+    }
+    return data;
+}
+
+static Series *make_series(Fixture *fixture, Recipe recipe) {
+    Series *series = MAKE(fixture, Series, recipe.series);
+    for (size_t i = 0; i < recipe.series; i++)
+        series[i] = (Series){FORMAT(fixture, "%s %zu", recipe.name, i),
+                             make_data(fixture, recipe, recipe.points), recipe.points, (Look)(i % 4)};
+    return series;
+}
+
+static Bars make_bars(Fixture *fixture, Recipe recipe) {
+    return (Bars){categories(fixture, recipe.name, recipe.name, recipe.points),
+                  {.label = recipe.name, .log = recipe.log},
+                  make_series(fixture, recipe),
+                  recipe.series,
+                  false};
+}
+
+static Block *add_lines(Fixture *fixture, Recipe recipe) {
+    Lines lines = {{.label = "offset (bytes)", .addresses = true},
+                   {.label = recipe.name, .log = recipe.log},
+                   make_series(fixture, recipe),
+                   recipe.series};
+    return add(fixture, (Block){BLOCK_LINES, recipe.name, .lines = lines});
+}
+
+static Block *add_bars(Fixture *fixture, Recipe recipe) {
+    return add(fixture, (Block){BLOCK_BARS, recipe.name, .bars = make_bars(fixture, recipe)});
+}
+
+static void add_histograms(Fixture *fixture, Recipe recipe, size_t count) {
+    Panel *panels = MAKE(fixture, Panel, count);
+    recipe.log = false;
+    for (size_t i = 0; i < count; i++)
+        panels[i] = (Panel){recipe.name, make_bars(fixture, recipe)};
+    add(fixture, (Block){BLOCK_HISTOGRAMS, recipe.name, .histograms = {panels, count}});
+}
+
+static void add_heatmap(Fixture *fixture, Recipe recipe, const char *stem) {
+    Heatmap heatmap = {categories(fixture, recipe.name, stem, recipe.points),
+                       categories(fixture, recipe.name, stem, recipe.series),
+                       {.label = recipe.name, .log = recipe.log},
+                       make_data(fixture, recipe, recipe.series * recipe.points)};
+    add(fixture, (Block){BLOCK_HEATMAP, recipe.name, .heatmap = heatmap});
+}
+
+static void add_every_figure(Fixture *fixture, Recipe recipe) {
+    add_lines(fixture, recipe);
+    add_lines(fixture, recipe)->lines.x = categories(fixture, recipe.name, recipe.name, recipe.points);
+    add_bars(fixture, recipe);
+    add_bars(fixture, recipe)->bars.stacked = true;
+    add_histograms(fixture, recipe, 3);
+    add_heatmap(fixture, recipe, recipe.name);
+    Distribution distribution = {
+        {.label = recipe.name, .log = recipe.log}, make_series(fixture, recipe), recipe.series};
+    add(fixture, (Block){BLOCK_DISTRIBUTION, recipe.name, .distribution = distribution});
+}
+
+static TableCell *add_table(Fixture *fixture, size_t rows, size_t count) {
+    Column *columns = MAKE(fixture, Column, count);
+    TableCell *cells = MAKE(fixture, TableCell, rows * count);
+    for (size_t i = 0; i < count; i++)
+        columns[i] = (Column){FORMAT(fixture, "Heading%zu", i), i % 2 == 1};
+    for (size_t i = 0; i < rows * count; i++)
+        cells[i] = (TableCell){FORMAT(fixture, "r%zuc%zu.", i / count, i % count),
+                               i % count == 2 ? (Tone)(i / count % 5) : TONE_PLAIN, 0};
+    add(fixture,
+        (Block){BLOCK_TABLE, "Cells.", .detail = "Small print.", .table = {columns, cells, count, rows}});
+    return cells;
+}
+
+static void add_listing(Fixture *fixture, const char *text, size_t count) {
+    CodeLine *lines = MAKE(fixture, CodeLine, count);
+    lines[0].heading = "loop";
+    for (size_t i = 1; i < count; i++)
+        lines[i] = (CodeLine){NULL, 0x401000 + 6 * (i - 1), 6, "81 c1 00 01 00 00", text, i > 3, i == 4};
+    add(fixture, (Block){BLOCK_LISTING, "Code.", .listing = {lines, count}});
+}
+
+static void add_paper(Fixture *fixture) {
+    add_text(fixture, BLOCK_TITLE, "Code alignment and execution ports");
+    add_text(
+        fixture, BLOCK_PARAGRAPH,
+        repeated(fixture, "A loop of `add rax, rbx` takes one cycle, unless it is moved across a line. ", 6));
+    add_table(fixture, 5, 4)->link = 7;
+    add_text(fixture, BLOCK_CONTENTS, NULL);
+    add_text(fixture, BLOCK_CHAPTER, "Alignment");
+    add(fixture, (Block){BLOCK_CALLOUT, "Crossing a line costs a cycle.", "Holds", "1.98 ± 0.02 cycles",
+                         .tone = TONE_GOOD});
+    add_listing(fixture, "add ecx, 0x100", 20);
+    add_lines(fixture, (Recipe){"cycles", 2, 129, 1, 3, .flawed = true});
+    add_text(fixture, BLOCK_PAGE_BREAK, NULL);
+    add(fixture, (Block){BLOCK_SECTION, "Ports", .anchor = 7});
+    add_every_figure(fixture, (Recipe){"port", 4, 6, 0, 2, .flawed = true});
+    add_text(fixture, BLOCK_NOTE, "Taken `literally`.");
+}
+
+// ---- Documents
+
+static void a_paper_is_valid_and_tidy_on_both_papers(void **state) {
+    Fixture *fixture = *state;
+    add_paper(fixture);
+    for (Paper paper = PAPER_A4; paper <= PAPER_LETTER; paper++) {
+        fixture->document.paper = paper;
+        const char *text = text_of(fixture, report_pdf(&fixture->document));
+        const char *parts[] = {"Table 1. Cells.", "Listing 1. Code.", "Figure 8. port", "`literally`",
+                               "crosses 64 B"};
+        for (size_t i = 0; i < LENGTH_OF(parts); i++)
+            assert_contains(text, parts[i]);
+        assert_words_are_clear(fixture, 60);
+        const char *properties = run(fixture, "pdfinfo report.pdf");
+        assert_contains(properties, paper == PAPER_A4 ? "(A4)" : "(letter)");
+        assert_contains(properties, "Ports, in µops");
+        assert_null(strstr(properties, "Date"));
+    }
+    const char *fonts = run(fixture, "pdffonts report.pdf");
+    assert_true(occurrences(fonts, "Liberation") >= 3);
+    assert_int_equal(occurrences(fonts, "Liberation"), occurrences(fonts, "yes yes yes"));
+}
+
+static void the_same_document_gives_the_same_bytes(void **state) {
+    Fixture *fixture = *state;
+    add_paper(fixture);
+    Rendering first = report_pdf(&fixture->document), second = report_pdf(&fixture->document);
+    assert_true(first.length > 0);
+    assert_int_equal(first.length, second.length);
+    assert_memory_equal(first.bytes, second.bytes, first.length);
+    free(first.bytes);
+    free(second.bytes);
+}
+
+static void contents_bookmarks_and_links_lead_to_headings(void **state) {
+    Fixture *fixture = *state;
+    add_text(fixture, BLOCK_CONTENTS, NULL);
+    TableCell *cells = add_table(fixture, 1, 2);
+    cells[0].link = 7;
+    cells[1].link = 8; // leads nowhere
+    add_text(fixture, BLOCK_CHAPTER, "First");
+    add_text(fixture, BLOCK_PAGE_BREAK, NULL);
+    add(fixture, (Block){BLOCK_SECTION, "Второй", .anchor = 7});
+    const char *entry = strstr(text_of(fixture, report_pdf(&fixture->document)), "Второй");
+    assert_non_null(entry);
+    assert_int_equal(strtol(entry + strlen("Второй"), NULL, 10), 2);
+    const char *outline = run(fixture, "qpdf --json --json-key=outlines report.pdf");
+    assert_contains(outline, "\"1.1 Второй\"");
+    assert_contains(outline, "\"destpageposfrom1\": 2");
+    assert_int_equal(occurrences(run(fixture, "qpdf --json report.pdf"), "\"/Link\""), 3);
+}
+
+static void no_heading_is_stranded(void **state) {
+    Fixture *fixture = *state;
+    for (size_t i = 0; i < 100; i++) {
+        add_text(fixture, BLOCK_CHAPTER, "Chapter");
+        add_text(fixture, BLOCK_SECTION, "Section");
+        add_text(fixture, BLOCK_PARAGRAPH,
+                 FORMAT(fixture, "Start %s", repeated(fixture, "word ", (size_t)(120 * uniform(fixture)))));
+    }
+    char *rest = text_of(fixture, report_pdf(&fixture->document));
+    assert_int_equal(occurrences(rest, "Chapter"), 100);
+    for (const char *page; (page = strsep(&rest, "\f"));)
+        assert_int_equal(occurrences(page, "Chapter"), occurrences(page, "Start"));
+}
+
+static void an_empty_document_has_a_page(void **state) {
+    assert_contains(text_of(*state, report_pdf(&(Document){0})), "1 of 1");
+}
+
+static void scientific_text_can_be_copied(void **state) {
+    Fixture *fixture = *state;
+    const char *sample = "µ×±≥≤–αβΩЖизньé(\\)";
+    add_text(fixture, BLOCK_TITLE, sample);
+    add_text(fixture, BLOCK_PARAGRAPH, FORMAT(fixture, "%s\n\n`%s`", sample, sample));
+    add_table(fixture, 1, 1)->text = FORMAT(fixture, "%s\ttab\nline", sample);
+    const char *text = text_of(fixture, report_pdf(&fixture->document));
+    assert_int_equal(occurrences(text, sample), 4);
+    assert_contains(text, " tab line");
+}
+
+static void what_cannot_be_drawn_is_substituted_and_named(void **state) {
+    Fixture *fixture = *state;
+    add_text(fixture, BLOCK_PARAGRAPH, "g\xE9hi j\x01k l中m n😀o p\xC0\x80q r\xED\xA0\x80s t\xE2\x82");
+    const char *warning = save(fixture, report_pdf(&fixture->document));
+    const char *names[] = {"byte 0xE9", "U+0001", "U+4E2D", "U+1F600"};
+    for (size_t i = 0; i < LENGTH_OF(names); i++)
+        assert_contains(warning, names[i]);
+    assert_contains(run(fixture, "pdftotext report.pdf -"), "g□hi j□k l□m n□o p□□q r□□□s t□□");
+}
+
+static void large_tables_lose_no_cell(void **state) {
+    Fixture *fixture = *state;
+    add_table(fixture, 500, 3);
+    char *text = text_of(fixture, report_pdf(&fixture->document));
+    assert_int_equal(occurrences(text, "c2."), 500);
+    assert_int_equal(occurrences(text, "Heading2"), occurrences(text, "\f"));
+    fixture->document.block_count = 0;
+    add_table(fixture, 4, 30);
+    add_table(fixture, 2, 2)->text = repeated(fixture, "tall ", 3000);
+    text = text_of(fixture, report_pdf(&fixture->document));
+    for (size_t column = 0; column < 30; column++)
+        assert_contains(text, FORMAT(fixture, "r3c%zu.", column));
+    assert_int_equal(occurrences(text, "tall"), 3000);
+    assert_words_are_clear(fixture, 60);
+}
+
+static void long_names_stay_clear(void **state) {
+    Fixture *fixture = *state;
+    const char *names[] = {repeated(fixture, "W", 300), repeated(fixture, "long name ", 40)};
+    for (size_t i = 0; i < LENGTH_OF(names); i++) {
+        for (BlockKind kind = BLOCK_TITLE; kind <= BLOCK_CALLOUT; kind++)
+            add(fixture, (Block){kind, names[i], names[i], names[i], .tone = TONE_BAD});
+        add_table(fixture, 2, 5)[1].text = names[i];
+        add_listing(fixture, names[i], 8);
+        add_every_figure(fixture, (Recipe){names[i], 3, 5, 1, 2, .flawed = true});
+    }
+    fixture->document.footer = names[0];
+    assert_string_equal(save(fixture, report_pdf(&fixture->document)), "");
+    assert_words_are_clear(fixture, 60);
+}
+
+// ---- Figures
+
+static void extreme_values_stay_clear(void **state) {
+    Fixture *fixture = *state;
+    const Recipe recipes[] = {
+        {"one", 1, 1, 3, 3, false, false},
+        {"equal", 2, 4, 5, 5, true, false},
+        {"zero", 2, 4, 0, 0, false, false},
+        {"huge", 2, 4, -DBL_MAX, DBL_MAX, false, false},
+        {"vast", 2, 4, 1, DBL_MAX, true, false},
+        {"tiny", 2, 4, 0, 1e-320, false, false},
+        {"negative", 3, 4, -7e6, -1e6, false, true},
+        {"mixed", 4, 9, -1, 3, true, true},
+        {"close", 2, 4, 1e9, 1e9 + 1e-2, false, false},
+        {"none", 0, 0, 0, 0, false, false},
+    };
+    for (size_t i = 0; i < LENGTH_OF(recipes); i++)
+        add_every_figure(fixture, recipes[i]);
+    assert_string_equal(save(fixture, report_pdf(&fixture->document)), "");
+    assert_words_are_clear(fixture, 60);
+}
+
+static void crowded_figures_stay_clear(void **state) {
+    Fixture *fixture = *state;
+    fixture->document.paper = PAPER_LETTER;
+    add_every_figure(fixture, (Recipe){"series", 40, 3, 1, 9, .flawed = true});
+    add_lines(fixture, (Recipe){"dense", 1, 40960, 1, 2, .flawed = false});
+    add_heatmap(fixture, (Recipe){"offset", 64, 64, 1, 5, .flawed = true}, "");
+    add_bars(fixture, (Recipe){"kernel", 1, 200, 1, 5, .flawed = true});
+    add_histograms(fixture, (Recipe){"Zn3ALU", 2, 24, 0, 1, .flawed = true}, 6);
+    const char *text = text_of(fixture, report_pdf(&fixture->document));
+    assert_contains(text, "kernel199");
+    assert_int_equal(occurrences(run(fixture, "pdftotext report.pdf -"), "Zn3ALU23"), 6);
+    assert_words_are_clear(fixture, 60);
+}
+
+static void a_figure_without_values_says_so(void **state) {
+    Fixture *fixture = *state;
+    add_every_figure(fixture, (Recipe){"failed", 2, 3, NAN, NAN, .flawed = false});
+    for (size_t i = 0; i < fixture->document.block_count; i++) {
+        const char *text = text_of(fixture, report_figure_pdf(&fixture->blocks[i]));
+        assert_contains(text, "no data");
+        assert_int_equal(occurrences(text, "\f"), 1);
+        assert_null(strstr(text, "Figure"));
+        assert_words_are_clear(fixture, 0);
+    }
+}
+
+static void a_figure_explains_only_what_it_holds(void **state) {
+    Fixture *fixture = *state;
+    Datum data[] = {{0, 1.25, NAN, NAN, MARK_NOISY},
+                    {1, 0, NAN, NAN, MARK_UNSTABLE},
+                    {2, -1, NAN, NAN, MARK_OK},
+                    {3, NAN, NAN, NAN, MARK_OK}};
+    Series series = {"measured", data, 4, LOOK_MEASURED};
+    Block figure = {BLOCK_BARS,
+                    .bars = {categories(fixture, NULL, "k", 4), {.log = true}, &series, 1, false}};
+    const char *text = text_of(fixture, report_figure_pdf(&figure));
+    assert_contains(text, "1.25");
+    assert_contains(text, "noisy");
+    assert_contains(text, "2 non-positive values");
+    assert_int_equal(occurrences(text, "no data"), 1);
+    assert_null(strstr(text, "unstable"));
+}
+
+static void noise_is_not_magnified(void **state) {
+    Fixture *fixture = *state;
+    Datum data[] = {{11, 100, NAN, NAN, MARK_OK}, {13, 100.01, NAN, NAN, MARK_OK}};
+    Block figure = {BLOCK_LINES, .lines = {.series = &(Series){.data = data, .count = 2}, .series_count = 1}};
+    const char *text = text_of(fixture, report_figure_pdf(&figure));
+    assert_contains(text, "96\n");
+    assert_null(strstr(text, " 0\n"));
+    data[1].value = 200;
+    assert_contains(text_of(fixture, report_figure_pdf(&figure)), " 0\n");
+}
+
+static void only_a_figure_can_be_cropped(void **state) {
+    (void)state;
+    Rendering rendering = report_figure_pdf(&(Block){.kind = BLOCK_PARAGRAPH});
+    assert_null(rendering.bytes);
+    assert_contains(rendering.error, "not a figure");
+}
+
+static const char *labels(Fixture *fixture, double low, double high, TickRules rules) {
+    Scale scale = ticks_choose((Extent){.low = low, .high = high, .count = 2}, rules);
+    const char *text = "";
+    for (size_t i = 0; i < scale.count; i++)
+        text = FORMAT(fixture, "%s%s%s", text, i ? " " : "", scale.ticks[i].label);
+    return text;
+}
+
+static void ticks_are_round(void **state) {
+    assert_string_equal(labels(*state, 0, 0.93, (TickRules){.outward = true, .steps = 5}),
+                        "0 0.2 0.4 0.6 0.8 1.0");
+    assert_string_equal(labels(*state, -12, 19, (TickRules){.steps = 4}), "−10 0 10");
+    assert_string_equal(labels(*state, 1, 3, (TickRules){.whole = true, .steps = 10}), "1 2 3");
+    assert_string_equal(labels(*state, 0, 3e6, (TickRules){.steps = 3}), "0 1M 2M 3M");
+    assert_string_equal(labels(*state, 0, 2e-9, (TickRules){.steps = 2}), "0 1e−9 2e−9");
+    assert_string_equal(labels(*state, 0, 127, (TickRules){.binary = true, .steps = 5}), "0 32 64 96");
+    assert_string_equal(labels(*state, 0.1, 1e3, (TickRules){.log = true, .steps = 6}), "0.1 1 10 100 1000");
+    assert_string_equal(labels(*state, 1.2, 17, (TickRules){.log = true, .outward = true, .steps = 6}),
+                        "1 2 5 10 20");
+    assert_string_equal(labels(*state, 1, 0x1p30, (TickRules){.log = true, .binary = true, .steps = 6}),
+                        "1 32 1Ki 32Ki 1Mi 32Mi 1Gi");
+}
+
+// ---- Attachments
+
+static void attachments_come_back_intact(void **state) {
+    enum { COUNT = 200 };
+    Fixture *fixture = *state;
+    Attachment attachments[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        size_t rank = i * 77 % COUNT, length = rank == 9 ? 1 << 20 : rank * 31;
+        unsigned char *bytes = MAKE(fixture, unsigned char, length);
+        for (size_t j = 0; j < length && j < 5000; j++)
+            bytes[j] = (unsigned char)(256 * uniform(fixture));
+        attachments[i] = (Attachment){FORMAT(fixture, "опыт/%03zu (µ).csv", rank), bytes, length};
+    }
+    fixture->document.attachments = attachments;
+    fixture->document.attachment_count = COUNT;
+    save(fixture, report_pdf(&fixture->document));
+    assert_true(read_back(fixture, "report.pdf").length < 1 << 20);
+    const char *list = run(fixture, "pdfdetach -list report.pdf");
+    for (size_t i = 0; i < COUNT; i++) {
+        size_t rank = i * 77 % COUNT;
+        assert_contains(list, FORMAT(fixture, "\n%zu: %s\n", rank + 1, attachments[i].name));
+        if (rank > 9 && rank % 33 != 1)
+            continue;
+        run(fixture, FORMAT(fixture, "pdfdetach -save %zu -o saved report.pdf", rank + 1));
+        Bytes saved = read_back(fixture, "saved");
+        assert_int_equal(saved.length, attachments[i].length);
+        assert_memory_equal(saved.data, attachments[i].bytes, saved.length);
+    }
+}
+
+// ---- Markdown
+
+static const char *markdown_of(Fixture *fixture) {
+    Rendering rendering = report_markdown(&fixture->document);
+    assert_non_null(rendering.bytes);
+    const char *text = FORMAT(fixture, "%s", (const char *)rendering.bytes);
+    assert_int_equal(strlen(text), rendering.length);
+    free(rendering.bytes);
+    return text;
+}
+
+static void markdown_keeps_text_as_text(void **state) {
+    Fixture *fixture = *state;
+    add_text(fixture, BLOCK_CHAPTER, "a_b *c* <i> [d](e) `f`");
+    add_text(fixture, BLOCK_PARAGRAPH, "1. `x_|*` @you #12 `\n \n- two\nlines\xFF\n\n`a``b`");
+    add_lines(fixture, (Recipe){"figure", 1, 2, 1, 2, .flawed = false});
+    add_table(fixture, 1, 2)->text = "a|b\nc\\";
+    assert_string_equal(markdown_of(fixture),
+                        "## 1 a\\_b \\*c\\* \\<i\\> \\[d\\](e) \\`f\\`\n\n"
+                        "1\\. `x_|*` @&#8203;you \\#&#8203;12 \\`\n\n"
+                        "\\- two lines\uFFFD\n\n`ab`\n\n"
+                        "**Table 1.** Cells.\n\n"
+                        "| Heading0 | Heading1 |\n| --- | --: |\n| a\\|b c\\\\ | r0c1. |\n\n"
+                        "<sub>Small print.</sub>\n\n");
+}
+
+static void a_listing_cannot_close_its_fence(void **state) {
+    add_listing(*state, "nop\n````\n# out", 2);
+    const char *text = markdown_of(*state);
+    assert_contains(text, "\n`````text\n");
+    assert_contains(text, "nop ```` # out\n`````\n");
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(a_paper_is_valid_and_tidy_on_both_papers),
+        TEST(the_same_document_gives_the_same_bytes),
+        TEST(contents_bookmarks_and_links_lead_to_headings),
+        TEST(no_heading_is_stranded),
+        TEST(an_empty_document_has_a_page),
+        TEST(scientific_text_can_be_copied),
+        TEST(what_cannot_be_drawn_is_substituted_and_named),
+        TEST(large_tables_lose_no_cell),
+        TEST(long_names_stay_clear),
+        TEST(extreme_values_stay_clear),
+        TEST(crowded_figures_stay_clear),
+        TEST(a_figure_without_values_says_so),
+        TEST(a_figure_explains_only_what_it_holds),
+        TEST(noise_is_not_magnified),
+        TEST(only_a_figure_can_be_cropped),
+        TEST(ticks_are_round),
+        TEST(attachments_come_back_intact),
+        TEST(markdown_keeps_text_as_text),
+        TEST(a_listing_cannot_close_its_fence),
+    };
+    return cmocka_run_group_tests_name("report", tests, NULL, NULL);
+}
