@@ -69,7 +69,8 @@ typedef struct {
     const char *const *categories; // NULL for a numeric scale
     size_t category_count;
     bool log;
-    bool addresses; // the values are offsets in bytes: ticks fall on powers of two, and cache lines are marked
+    bool
+        addresses; // the values are offsets in bytes: ticks fall on powers of two, and cache lines are marked
 } Dimension;
 
 // Series have their data in order of x. A missing value breaks the line.
@@ -116,9 +117,9 @@ typedef struct {
 
 typedef enum {
     BLOCK_TITLE,
-    BLOCK_CHAPTER,   // numbered; in the contents and the bookmarks
-    BLOCK_SECTION,   // the same, one level down
-    BLOCK_CONTENTS,  // of the whole document, with page numbers and links
+    BLOCK_CHAPTER,  // numbered; in the contents and the bookmarks
+    BLOCK_SECTION,  // the same, one level down
+    BLOCK_CONTENTS, // of the whole document, with page numbers and links
     BLOCK_PAGE_BREAK,
     BLOCK_PARAGRAPH, // blank lines part paragraphs, and `backticks` set code
     BLOCK_NOTE,      // small print, taken literally

@@ -8,7 +8,8 @@ typedef struct {
     char message[2048];
 } Error;
 
-void error_describe(Error *error, bool bad_input, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void error_describe(Error *error, bool bad_input, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 // Puts context in front of the message.
 void error_prepend(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -2,6 +2,7 @@
 #include "base/file.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -42,6 +43,11 @@ const char *file_first_line(Arena *arena, const char *path) {
 
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
+}
+
+size_t file_size(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? (size_t)status.st_size : 0;
 }
 
 bool file_is_directory(const char *path) {
@@ -139,4 +145,14 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void scratch_remove(const char *path) {
     nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static int remove_if_partial(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    return text_match(NULL, path, "\\.(csv|lua|pdf)\\.[0-9]+\\.partial$", NULL, 0)
+               ? remove_entry(path, status, type, walk)
+               : 0;
+}
+
+void output_remove_partial(const char *directory) {
+    nftw(directory, remove_if_partial, 8, FTW_PHYS);
 }

@@ -15,6 +15,8 @@ bool file_read(Arena *arena, const char *path, size_t limit_bytes, Contents *con
 // The first line of a small file such as those of /sys, or NULL.
 const char *file_first_line(Arena *arena, const char *path);
 bool file_exists(const char *path);
+// 0 if there is no such file.
+size_t file_size(const char *path);
 bool file_is_directory(const char *path);
 bool file_make_directories(const char *path, Error *error);
 // The names in a directory, sorted bytewise, without those that start with a dot.
@@ -29,6 +31,8 @@ typedef struct {
 bool output_open(Output *output, const char *path, Error *error);
 // Puts the file in place if every write succeeded; otherwise leaves what was there.
 bool output_close(Output *output, Error *error);
+// Removes, at any depth, what killed writers left half written.
+void output_remove_partial(const char *directory);
 bool file_write(const char *path, const void *bytes, size_t length, Error *error);
 
 // A private directory for the files of child processes.

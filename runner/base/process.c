@@ -56,7 +56,8 @@ bool process_run(Arena *arena, const char *const *arguments, const char *directo
     }
     *result = (ToolResult){status == 0, collect(arena, output), collect(arena, diagnostics)};
     if (WIFSIGNALED(status))
-        result->diagnostics = arena_format(arena, "%s was stopped: %s\n", arguments[0], strsignal(WTERMSIG(status)));
+        result->diagnostics =
+            arena_format(arena, "%s was stopped: %s\n", arguments[0], strsignal(WTERMSIG(status)));
     return !cause || FAIL(error, "cannot run %s: %s", arguments[0], strerror(cause));
 }
 

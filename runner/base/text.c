@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <iconv.h>
 #include <math.h>
 #include <pthread.h>
 #include <regex.h>
@@ -103,15 +104,44 @@ static const regex_t *compiled(const char *pattern) {
     return expression;
 }
 
-bool text_match(Arena *arena, const char *text, const char *pattern, const char **groups, size_t group_count) {
+bool text_match(Arena *arena, const char *text, const char *pattern, const char **groups,
+                size_t group_count) {
     regmatch_t spans[10];
     if (regexec(compiled(pattern), text, group_count ? COUNT_OF(spans) : 0, spans, 0) != 0)
         return false;
     for (size_t i = 0; i < group_count; i++) {
         regmatch_t span = spans[i + 1];
-        groups[i] = span.rm_so < 0 ? "" : arena_copy(arena, text + span.rm_so, (size_t)(span.rm_eo - span.rm_so));
+        groups[i] =
+            span.rm_so < 0 ? "" : arena_copy(arena, text + span.rm_so, (size_t)(span.rm_eo - span.rm_so));
     }
     return true;
+}
+
+size_t text_utf8_length(const char *text, size_t length) {
+    iconv_t converter = iconv_open("UCS-4", "UTF-8");
+    char *rest = (char *)text;
+    for (size_t left = length; left;) {
+        char discarded[4096], *output = discarded;
+        size_t room = sizeof discarded;
+        if (iconv(converter, &rest, &left, &output, &room) == (size_t)-1 && errno != E2BIG)
+            break;
+    }
+    iconv_close(converter);
+    return (size_t)(rest - text);
+}
+
+const char *text_lookalike(const char *text) {
+    static const char *const known[][2] = {
+        {"\u00a0", "a no-break space (U+00A0)"},   {"\u202f", "a narrow no-break space (U+202F)"},
+        {"\u200b", "a zero-width space (U+200B)"}, {"\ufeff", "a byte-order mark (U+FEFF)"},
+        {"\u201c", "a curly quote (U+201C)"},      {"\u201d", "a curly quote (U+201D)"},
+        {"\u2018", "a curly quote (U+2018)"},      {"\u2019", "a curly quote (U+2019)"},
+        {"\u2013", "an en dash (U+2013)"},         {"\u2212", "a minus sign (U+2212)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (strstr(text, known[i][0]))
+            return known[i][1];
+    return NULL;
 }
 
 static size_t least(size_t a, size_t b) {

@@ -24,6 +24,11 @@ const char *text_shell_quoted(Arena *arena, const char *text);
 // Case is ignored. `groups` receives that many parenthesised parts, "" for one that took no part.
 bool text_match(Arena *arena, const char *text, const char *pattern, const char **groups, size_t group_count);
 
+// How many bytes at the start are well-formed UTF-8.
+size_t text_utf8_length(const char *text, size_t length);
+// Names a character of the text that word processors and web pages put in place of ASCII; else NULL.
+const char *text_lookalike(const char *text);
+
 // Finds the candidate that a mistyped word most resembles.
 typedef struct {
     const char *word, *nearest;

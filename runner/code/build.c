@@ -32,7 +32,9 @@ static const char *missing_tool(Builder *builder, const Kernel *kernel) {
     const char *tool = translate_tool(&builder->objects, kernel);
     void **known = map_slot(builder->arena, &builder->tools, hash_text(HASH_START, tool));
     if (!*known)
-        *known = process_find(&builder->objects, tool) ? "" : arena_format(builder->arena, "%s is not installed", tool);
+        *known = process_find(&builder->objects, tool)
+                     ? ""
+                     : arena_format(builder->arena, "%s is not installed", tool);
     return *(char *)*known ? *known : NULL;
 }
 
@@ -44,7 +46,8 @@ static bool add_checks(Builder *builder, Program *program, const uint64_t *globa
         Register named = {.index = -1, .bytes = sizeof(uint64_t)};
         if (kernel->form != FORM_C && !arch_find_register(expected->name, kernel->bits, &named))
             return REFUSE_KERNEL(kernel, NULL, builder->error,
-                                 "`expect` names `%s`, which is not `iterations`, `bytes` or a general register of %d-bit code",
+                                 "`expect` names `%s`, which is not `iterations`, `bytes` or a general "
+                                 "register of %d-bit code",
                                  expected->name, kernel->bits);
         uint64_t mask = UINT64_MAX >> (64 - 8 * named.bytes);
         if (expected->value > mask && expected->value < ~(mask >> 1)) // negative values are two's complement
@@ -67,8 +70,8 @@ static bool link_and_list(Builder *builder, const Copy *copies, size_t count) {
         Image *image = &program->images[copy->thread];
         uint64_t *globals = NEW(objects, uint64_t, program->kernel->expected_count);
         program->counters[copy->thread] = copy->unit->counter;
-        if (!link_image(builder->arena, program->kernel, copy->thread, &copy->unit->object, program->data, image,
-                        globals, builder->error) ||
+        if (!link_image(builder->arena, program->kernel, copy->thread, &copy->unit->object, program->data,
+                        image, globals, builder->error) ||
             (copy->thread == 0 && !add_checks(builder, program, globals)))
             return false;
         void **listing = map_slot(objects, &seen, image->full_hash);
@@ -77,7 +80,8 @@ static bool link_and_list(Builder *builder, const Copy *copies, size_t count) {
             distinct[distinct_count++] = image;
         }
     }
-    if (!disassemble_images(builder->arena, distinct, distinct_count, false, builder->scratch, listings, builder->error))
+    if (!disassemble_images(builder->arena, distinct, distinct_count, false, builder->scratch, listings,
+                            builder->error))
         return false;
     for (const Copy *copy = copies; copy < copies + count; copy++) {
         Image *image = &copy->program->images[copy->thread];
@@ -127,7 +131,8 @@ static bool build_round(Builder *builder, const Kernel *kernels, size_t count, P
     for (size_t i = 0; i < count; i++) {
         const Kernel *kernel = &kernels[i];
         Program *program = &programs[i];
-        *program = (Program){.kernel = kernel, .skipped = kernel->skipped ? kernel->skipped : missing_tool(builder, kernel)};
+        *program = (Program){.kernel = kernel,
+                             .skipped = kernel->skipped ? kernel->skipped : missing_tool(builder, kernel)};
         if (program->skipped)
             continue;
         program->images = NEW(builder->arena, Image, kernel->threads);
@@ -136,7 +141,8 @@ static bool build_round(Builder *builder, const Kernel *kernels, size_t count, P
         for (size_t thread = 0; thread < kernel->threads; thread++) {
             void **unit = map_slot(&builder->objects, &units, translate_key(kernel, thread));
             if (!*unit)
-                *unit = arena_copy(&builder->objects, &(Unit){.kernel = kernel, .thread = thread}, sizeof(Unit));
+                *unit =
+                    arena_copy(&builder->objects, &(Unit){.kernel = kernel, .thread = thread}, sizeof(Unit));
             *PUSH(&builder->objects, copies, copy_count) = (Copy){program, thread, *unit};
         }
     }
@@ -156,8 +162,8 @@ bool build_programs(Arena *arena, const Kernel *kernels, size_t count, Program *
         return false;
     bool built = true;
     for (size_t first = 0; built && first < count; first += ROUND_KERNELS) {
-        built = build_round(&builder, kernels + first, count - first < ROUND_KERNELS ? count - first : ROUND_KERNELS,
-                            programs + first);
+        built = build_round(&builder, kernels + first,
+                            count - first < ROUND_KERNELS ? count - first : ROUND_KERNELS, programs + first);
         arena_free(&builder.objects);
     }
     scratch_remove(builder.scratch);

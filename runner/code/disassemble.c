@@ -31,17 +31,26 @@ typedef struct {
 static void write_container(Buffer *file, const Target *targets, size_t count) {
     static const char names[] = "\0code";
     Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-                         .e_type = ET_REL, .e_machine = arch.elf_machine, .e_version = EV_CURRENT,
-                         .e_shoff = sizeof header, .e_ehsize = sizeof header, .e_shentsize = sizeof(Elf64_Shdr),
-                         .e_shnum = (uint16_t)(count + 2), .e_shstrndx = 1};
+                         .e_type = ET_REL,
+                         .e_machine = arch.elf_machine,
+                         .e_version = EV_CURRENT,
+                         .e_shoff = sizeof header,
+                         .e_ehsize = sizeof header,
+                         .e_shentsize = sizeof(Elf64_Shdr),
+                         .e_shnum = (uint16_t)(count + 2),
+                         .e_shstrndx = 1};
     uint64_t next = sizeof header + header.e_shnum * sizeof(Elf64_Shdr);
     Elf64_Shdr first[2] = {{0}, {.sh_type = SHT_STRTAB, .sh_offset = next, .sh_size = sizeof names}};
     buffer_add(file, &header, sizeof header);
     buffer_add(file, first, sizeof first);
     next += sizeof names;
     for (size_t i = 0; i < count; next += targets[i++].piece->own_size) {
-        Elf64_Shdr section = {.sh_name = 1, .sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
-                              .sh_addr = targets[i].piece->address, .sh_offset = next, .sh_size = targets[i].piece->own_size};
+        Elf64_Shdr section = {.sh_name = 1,
+                              .sh_type = SHT_PROGBITS,
+                              .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
+                              .sh_addr = targets[i].piece->address,
+                              .sh_offset = next,
+                              .sh_size = targets[i].piece->own_size};
         buffer_add(file, &section, sizeof section);
     }
     buffer_add(file, names, sizeof names);
@@ -66,9 +75,11 @@ static void add_instruction(Arena *arena, const Target *target, uint64_t address
     Instruction *added = &listing->instructions[listing->count++];
     if (address > piece->address)
         added[-1].size = (uint8_t)(address - added[-1].address);
-    *added = (Instruction){.address = address, .bytes = piece->bytes + (address - piece->address),
+    *added = (Instruction){.address = address,
+                           .bytes = piece->bytes + (address - piece->address),
                            .text = arena_text(arena, single_spaced(text)),
-                           .size = (uint8_t)(piece->address + piece->own_size - address), .part = (uint8_t)piece->part,
+                           .size = (uint8_t)(piece->address + piece->own_size - address),
+                           .part = (uint8_t)piece->part,
                            .hot = piece->part == PART_LOOP};
     added->flow = (uint8_t)arch_flow(added->text, &added->target);
 }
@@ -107,8 +118,13 @@ static bool disassemble_batch(const Work *work, size_t batch, Arena *arena, Aren
     const char *path = arena_format(scratch, "%s/%zu.elf", work->scratch, batch);
     bool written = file_write(path, file.bytes, file.length, error);
     buffer_free(&file);
-    const char *command[] = {"objdump", "-dz", "--no-show-raw-insn", arch_disassembler_options(work->for_model),
-                             path, work->images[first]->bits == 32 ? "-Mi386" : NULL, NULL};
+    const char *command[] = {"objdump",
+                             "-dz",
+                             "--no-show-raw-insn",
+                             arch_disassembler_options(work->for_model),
+                             path,
+                             work->images[first]->bits == 32 ? "-Mi386" : NULL,
+                             NULL};
     ToolResult result;
     if (!written || !process_run(scratch, command, NULL, &result, error))
         return false;
@@ -134,7 +150,8 @@ bool disassemble_images(Arena *arena, Image *const *images, size_t count, bool f
     size_t batches = 0, bytes = 0;
     for (size_t i = 0; i < count; i++) {
         listings[i] = (Listing){0};
-        if (!i || bytes > BATCH_BYTES || i - work.starts[batches - 1] == BATCH_IMAGES || images[i]->bits != images[i - 1]->bits) {
+        if (!i || bytes > BATCH_BYTES || i - work.starts[batches - 1] == BATCH_IMAGES ||
+            images[i]->bits != images[i - 1]->bits) {
             work.starts[batches++] = i;
             bytes = 0;
         }
@@ -152,5 +169,14 @@ static int holds_address(const void *key, const void *item) {
 }
 
 const Instruction *listing_find(const Listing *listing, uint64_t address) {
-    return listing->count ? bsearch(&address, listing->instructions, listing->count, sizeof(Instruction), holds_address) : NULL;
+    return listing->count
+               ? bsearch(&address, listing->instructions, listing->count, sizeof(Instruction), holds_address)
+               : NULL;
+}
+
+bool listing_is_target(const Listing *listing, uint64_t address) {
+    for (size_t i = 0; i < listing->count; i++)
+        if (listing->instructions[i].target == address)
+            return true;
+    return false;
 }

@@ -6,4 +6,5 @@
 // Fills one listing for each image: in Intel syntax on x86, or in the syntax that llvm-mca reads.
 bool disassemble_images(Arena *arena, Image *const *images, size_t count, bool for_model, const char *scratch,
                         Listing *listings, Error *error);
+bool listing_is_target(const Listing *listing, uint64_t address);
 const Instruction *listing_find(const Listing *listing, uint64_t address);

@@ -8,7 +8,8 @@
 #include <string.h>
 
 #define PADDING_DIRECTIVES ".p2align .balign .align .nops"
-#define HARMLESS_DIRECTIVES ".byte .short .word .long .int .quad .inst .float .double .fill .skip .space .zero"
+#define HARMLESS_DIRECTIVES \
+    ".byte .short .word .long .int .quad .inst .float .double .fill .skip .space .zero"
 
 typedef struct {
     Arena *arena;
@@ -55,9 +56,11 @@ static bool add_label(Checker *checker, const char *name) {
     if (isdigit((unsigned char)*name))
         return true;
     if (arch_is_reserved(name))
-        return refuse(checker, arena_format(checker->arena, "the assembler would misread the label `%s`; rename it", name));
+        return refuse(checker, arena_format(checker->arena,
+                                            "the assembler would misread the label `%s`; rename it", name));
     if (text_among(name, checker->data_names))
-        return refuse(checker, arena_format(checker->arena, "`%s` is both a label and a name in `data`", name));
+        return refuse(checker,
+                      arena_format(checker->arena, "`%s` is both a label and a name in `data`", name));
     *PUSH(checker->arena, draft->labels, draft->label_count) = (Label){name, checker->part};
     return true;
 }
@@ -97,13 +100,20 @@ static bool check_line(Checker *checker, Line *line, Syntax syntax) {
     checker->line = line;
     char *code = arena_text(checker->arena, line->code);
     *find_unquoted(code, syntax == SYNTAX_NASM ? ";" : arch.comment) = '\0';
-    line->code = arena_text(checker->arena, code);
+    if (text_lookalike(code) && !strchr(code, '"'))
+        return refuse(checker, "the assembler cannot read this line");
+    // The NOP helpers write .byte, whatever the syntax.
+    bool bytes_for_nasm = syntax == SYNTAX_NASM && text_starts(code, ".byte ");
+    line->code = bytes_for_nasm ? arena_format(checker->arena, "db%s", code + strlen(".byte"))
+                                : arena_text(checker->arena, code);
     for (bool more = true; more;) {
         char *end = find_unquoted(code, ";");
         more = *end != '\0';
         if (more && end > code && isspace((unsigned char)end[-1]) && end[1 + strspn(end + 1, " \t")])
-            return refuse(checker, "GNU as runs what follows a `;`, which NASM takes for a comment; start comments "
-                                   "with `#`, write `a; b` with no space before the `;` to run both, or set syntax = \"nasm\"");
+            return refuse(
+                checker,
+                "GNU as runs what follows a `;`, which NASM takes for a comment; start comments "
+                "with `#`, write `a; b` with no space before the `;` to run both, or set syntax = \"nasm\"");
         *end = '\0';
         if (!check_statement(checker, text_trim(code), syntax))
             return false;
@@ -122,11 +132,13 @@ bool draft_create(Arena *arena, const Kernel *kernel, size_t thread, Draft *draf
     if (kernel->syntax == SYNTAX_LISTING && !pasted_translate(arena, draft, error))
         return false;
     if ((draft->parts[PART_LOOP].count + 1) * kernel->unroll > MOST_SOURCE_LINES)
-        return REFUSE_KERNEL(kernel, NULL, error, "unrolled, it passes the limit of %d lines", MOST_SOURCE_LINES);
+        return REFUSE_KERNEL(kernel, NULL, error, "unrolled, it passes the limit of %d lines",
+                             MOST_SOURCE_LINES);
     Buffer names = {0};
     for (size_t i = 0; i < kernel->data_count; i++)
         buffer_format(&names, "%s ", kernel->data[i].name);
-    Checker checker = {.arena = arena, .draft = draft, .data_names = buffer_finish(&names, arena), .error = error};
+    Checker checker = {
+        .arena = arena, .draft = draft, .data_names = buffer_finish(&names, arena), .error = error};
     for (; checker.part < PART_COUNT; checker.part++) {
         Passage *passage = &draft->parts[checker.part];
         for (size_t i = 0; i < passage->count; i++)

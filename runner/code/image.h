@@ -50,7 +50,7 @@ typedef struct {
     size_t piece_count;
     Import *imports;
     size_t import_count;
-    uint64_t first_byte;           // of the loop, or of C's `kernel`
+    uint64_t first_byte;                         // of the loop, or of C's `kernel`
     uint64_t kernel_end, setup_start, setup_end; // of C's two functions
     uint64_t entries[PART_COUNT];  // 0 where there is nothing to run; the helpers' is C's `setup`
     uint64_t empty_entry;          // leaves at once, which costs what every sample costs

@@ -23,11 +23,12 @@ static bool check_pasted(const Draft *draft, const Listing *listing, Part part, 
     for (size_t i = 0; i < passage->count && passage->lines[i].pasted && built < end; i++, built++) {
         const Line *line = &passage->lines[i];
         if (line->pasted_bytes && line->pasted_bytes != built->size)
-            return REFUSE_KERNEL(draft->kernel, line->written, error,
-                                 "the addresses give this instruction %zu byte%s, but as %d-bit code it takes %d; %s",
-                                 line->pasted_bytes, line->pasted_bytes == 1 ? "" : "s", draft->kernel->bits, built->size,
-                                 draft->kernel->bits == 64 ? "set bits = 32 if it is 32-bit code, or paste the bytes too"
-                                                           : "paste the bytes too");
+            return REFUSE_KERNEL(
+                draft->kernel, line->written, error,
+                "the addresses give this instruction %zu byte%s, but as %d-bit code it takes %d; %s",
+                line->pasted_bytes, line->pasted_bytes == 1 ? "" : "s", draft->kernel->bits, built->size,
+                draft->kernel->bits == 64 ? "set bits = 32 if it is 32-bit code, or paste the bytes too"
+                                          : "paste the bytes too");
     }
     return true;
 }
@@ -52,18 +53,21 @@ static bool check_padding(const Draft *draft, const Listing *listing, Error *err
     if (kernel->form == FORM_LOOP && first < end && (is_padding(first) || first->flow == FLOW_JUMP) &&
         text_match(NULL, loop->lines[0].code, "^\\.(b|p2)?align", NULL, 0))
         return REFUSE_KERNEL(kernel, loop->lines[0].written, error,
-                             "this padding moves the loop away from offset %" PRIu64 "; place it with `offset` alone",
+                             "this padding moves the loop away from offset %" PRIu64
+                             "; place it with `offset` alone",
                              kernel->offset);
     size_t jumps = 0;
     bool over_padding = false;
     for (const Instruction *at = first; at < end && at->part == PART_LOOP; at++) {
         jumps += at->flow == FLOW_JUMP;
-        over_padding |= at->flow == FLOW_JUMP && at->target > at->address + 16 && at + 1 < end && is_padding(at + 1);
+        over_padding |=
+            at->flow == FLOW_JUMP && at->target > at->address + 16 && at + 1 < end && is_padding(at + 1);
     }
     if (over_padding && jumps > count_written_jumps(draft))
-        return REFUSE_KERNEL(kernel, NULL, error,
-                             "GNU as put a jump over a long stretch of alignment padding; write pad(BYTES) in Lua to run "
-                             "through NOPs, or write the `jmp` yourself");
+        return REFUSE_KERNEL(
+            kernel, NULL, error,
+            "GNU as put a jump over a long stretch of alignment padding; write pad(BYTES) in Lua to run "
+            "through NOPs, or write the `jmp` yourself");
     return true;
 }
 
@@ -71,14 +75,16 @@ static bool check_padding(const Draft *draft, const Listing *listing, Error *err
 static bool check_crossings(const Kernel *kernel, const Listing *listing, Error *error) {
     for (size_t i = 0; i < listing->count; i++) {
         const Instruction *from = &listing->instructions[i];
-        if (!from->target || from->flow == FLOW_CALL || from->part == PART_HELPERS || from->part == PART_COUNT)
+        if (!from->target || from->flow == FLOW_CALL || from->part == PART_HELPERS ||
+            from->part == PART_COUNT)
             continue;
         const Instruction *to = listing_find(listing, from->target);
         if (to && to->part != from->part && to->part != PART_HELPERS && to->part != PART_COUNT)
-            return REFUSE_KERNEL(kernel, NULL, error,
-                                 "`%s` jumps into `%s`, but each part must end by falling through; keep the branch and "
-                                 "its label in one part",
-                                 part_names[from->part], part_names[to->part]);
+            return REFUSE_KERNEL(
+                kernel, NULL, error,
+                "`%s` jumps into `%s`, but each part must end by falling through; keep the branch and "
+                "its label in one part",
+                part_names[from->part], part_names[to->part]);
     }
     return true;
 }
@@ -91,7 +97,8 @@ bool inspect_assembly(const Kernel *kernel, size_t thread, const Image *image, b
     if (sound && (pads || kernel->syntax == SYNTAX_LISTING)) {
         Arena arena = {0};
         Draft draft;
-        sound = draft_create(&arena, kernel, thread, &draft, error) && (!pads || check_padding(&draft, listing, error));
+        sound = draft_create(&arena, kernel, thread, &draft, error) &&
+                (!pads || check_padding(&draft, listing, error));
         for (Part part = 0; sound && part < PART_COUNT; part++)
             sound = check_pasted(&draft, listing, part, error);
         arena_free(&arena);
@@ -158,9 +165,10 @@ const char *inspect_expected_bytes(Arena *arena, const Kernel *kernel, const Ima
             buffer_format(&bytes, "%02x", image->listing.instructions[i].bytes[j]);
     const char *hex = buffer_finish(&bytes, arena);
     if (kernel->expected_length && kernel->expected_length != strlen(hex) / 2)
-        return arena_format(arena, "expected a loop of %" PRIu64 " bytes, but it has %zu", kernel->expected_length,
-                            strlen(hex) / 2);
+        return arena_format(arena, "expected a loop of %" PRIu64 " bytes, but it has %zu",
+                            kernel->expected_length, strlen(hex) / 2);
     if (kernel->expected_bytes && !text_equal(kernel->expected_bytes, hex))
-        return arena_format(arena, "expected the bytes %.200s, but the loop is %.200s", kernel->expected_bytes, hex);
+        return arena_format(arena, "expected the bytes %.200s, but the loop is %.200s",
+                            kernel->expected_bytes, hex);
     return NULL;
 }

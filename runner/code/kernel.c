@@ -10,9 +10,10 @@
 const char *const part_names[PART_COUNT] = {"helpers", "setup", "loop", "teardown"};
 
 uint64_t kernel_hash(const Kernel *kernel) {
-    const uint64_t numbers[] = {kernel->form,    kernel->syntax,     (uint64_t)kernel->bits, kernel->unroll,
-                                kernel->offset,  kernel->stack_offset, kernel->threads,      kernel->iterations,
-                                kernel->call,    kernel->ssbd,       kernel->cold};
+    const uint64_t numbers[] = {kernel->form,    kernel->syntax,     (uint64_t)kernel->bits,
+                                kernel->unroll,  kernel->offset,     kernel->stack_offset,
+                                kernel->threads, kernel->iterations, kernel->call,
+                                kernel->ssbd,    kernel->cold};
     uint64_t hash = hash_bytes(HASH_START, numbers, sizeof numbers);
     hash = hash_bytes(hash, &kernel->per, sizeof kernel->per);
     for (int part = 0; part < PART_COUNT; part++)
@@ -20,8 +21,9 @@ uint64_t kernel_hash(const Kernel *kernel) {
     hash = hash_text(hash_text(hash_text(hash, kernel->count), kernel->cc), kernel->cflags);
     for (size_t i = 0; i < kernel->data_count; i++) {
         const Data *data = &kernel->data[i];
-        const uint64_t shape[] = {data->size, data->align, data->offset, data->fill, data->stride, data->huge};
-        hash = hash_bytes(hash_text(hash, data->name), shape, sizeof shape);
+        const uint64_t shape[] = {data->size, data->align,  data->offset,
+                                  data->fill, data->stride, data->huge};
+        hash = hash_bytes(hash_text(hash_text(hash, data->name), data->cursor), shape, sizeof shape);
         hash = hash_bytes(hash, data->pattern, data->pattern_bytes);
     }
     return hash;
@@ -60,6 +62,8 @@ static int line_of(const Kernel *kernel, const char *excerpt) {
 
 void kernel_blame(const Kernel *kernel, const char *excerpt, Error *error) {
     bool quoted = excerpt && *excerpt;
+    if (quoted && text_lookalike(excerpt))
+        error_describe(error, true, "%s; it has %s, so retype it", error->message, text_lookalike(excerpt));
     error_describe(error, true, "%s:%d: kernel %s: %s%s%s", kernel->file->path,
                    quoted ? line_of(kernel, excerpt) : kernel->line, kernel->label, error->message,
                    quoted ? "\n    " : "", quoted ? excerpt : "");

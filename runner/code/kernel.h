@@ -10,7 +10,13 @@ typedef enum { FILL_ZERO, FILL_RANDOM, FILL_BYTES, FILL_CHASE } Fill;
 typedef enum { SSBD_UNSAID, SSBD_OFF, SSBD_ON } Ssbd;
 enum { COLD_DATA = 1, COLD_CODE = 2 };
 
-enum { MOST_THREADS = 64, MOST_ITERATIONS = 1 << 29, MOST_CODE_BYTES = 16 << 20, MOST_SOURCE_LINES = 2 << 20 };
+enum {
+    MOST_BUFFERS = 64,
+    MOST_THREADS = 64,
+    MOST_ITERATIONS = 1 << 29,
+    MOST_CODE_BYTES = 16 << 20,
+    MOST_SOURCE_LINES = 2 << 20
+};
 
 extern const char *const part_names[PART_COUNT];
 
@@ -22,6 +28,7 @@ typedef struct {
     size_t pattern_bytes;
     uint64_t stride; // FILL_CHASE
     bool huge;
+    const char *cursor; // a register that starts at the symbol and keeps its value between samples
 } Data;
 
 typedef struct {

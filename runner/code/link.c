@@ -34,7 +34,8 @@ const uint64_t *link_place_data(Arena *arena, const Kernel *kernel) {
         const Data *data = &kernel->data[smallest];
         uint64_t grain = data->huge ? HUGE_PAGE_BYTES : IMAGE_GRAIN;
         addresses[smallest] = align_up(align_up(next, grain), data->align) + data->offset;
-        next = align_up(addresses[smallest] + data->size, grain) + IMAGE_GRAIN; // an unmapped gap stops overruns
+        next =
+            align_up(addresses[smallest] + data->size, grain) + IMAGE_GRAIN; // an unmapped gap stops overruns
     }
     return addresses;
 }
@@ -76,8 +77,8 @@ static void place_section(Linker *linker, size_t index, uint64_t address, Part p
         memcpy(piece->bytes, section->bytes, size);
     if (leaves) {
         linker->image->entries[part] = piece->address;
-        piece->size += arch_write_leave(piece->bytes + size, piece->address + size, image_context(linker->image->base),
-                                        linker->kernel->bits);
+        piece->size += arch_write_leave(piece->bytes + size, piece->address + size,
+                                        image_context(linker->image->base), linker->kernel->bits);
     }
 }
 
@@ -149,14 +150,17 @@ static bool import(Linker *linker, const char *name, RelocationKind kind, uint64
                              : kernel->bits == 32   ? "it is not in `data`, and 32-bit code has no C library"
                                                     : "it is neither in `data` nor in the C library");
     if (kind != RELOCATION_TABLE && is_variable(found))
-        return REFUSE_KERNEL(kernel, NULL, linker->error, "the C library's variable `%s` needs -fPIC in `cflags`", name);
+        return REFUSE_KERNEL(kernel, NULL, linker->error,
+                             "the C library's variable `%s` needs -fPIC in `cflags`", name);
     size_t index = 0;
     while (index < image->import_count && !text_equal(image->imports[index].name, name))
         index++;
     uint64_t stub = (CALL_STUBS * 2 + index) * ARCH_STUB_BYTES;
     if (index == image->import_count) {
-        *PUSH(linker->arena, image->imports, image->import_count) = (Import){arena_text(linker->arena, name), add_slot(linker, 0)};
-        arch_write_import(linker->stubs->bytes + stub, linker->stubs->address + stub, image->imports[index].slot);
+        *PUSH(linker->arena, image->imports, image->import_count) =
+            (Import){arena_text(linker->arena, name), add_slot(linker, 0)};
+        arch_write_import(linker->stubs->bytes + stub, linker->stubs->address + stub,
+                          image->imports[index].slot);
         linker->stubs->size = stub + ARCH_STUB_BYTES;
     }
     *value = kind == RELOCATION_TABLE ? image->imports[index].slot : linker->stubs->address + stub;
@@ -174,7 +178,8 @@ static uint64_t slot_of(Linker *linker, uint64_t value) {
 static bool resolve(Linker *linker, const Symbol *symbol, RelocationKind kind, uint64_t *value) {
     const Kernel *kernel = linker->kernel;
     if (symbol->section == SYMBOL_FOREIGN)
-        return REFUSE_KERNEL(kernel, NULL, linker->error, "it refers to a numbered label that it does not define");
+        return REFUSE_KERNEL(kernel, NULL, linker->error,
+                             "it refers to a numbered label that it does not define");
     *value = symbol->value + (symbol->section >= 0 ? linker->addresses[symbol->section] : 0);
     if (symbol->section == SYMBOL_UNDEFINED) {
         size_t i = 0;
@@ -194,25 +199,28 @@ static bool relocate(Linker *linker, size_t index) {
     const Kernel *kernel = linker->kernel;
     bool elf32 = linker->object->elf32;
     Piece *piece = linker->image->pieces;
-    while (piece == linker->stubs || piece == linker->slots || piece->address != linker->addresses[index] + section->padding)
+    while (piece == linker->stubs || piece == linker->slots ||
+           piece->address != linker->addresses[index] + section->padding)
         piece++;
     for (size_t i = 0; i < section->relocation_count; i++) {
         const Relocation *relocation = &section->relocations[i];
         RelocationKind kind = arch_relocation_kind(relocation->type, elf32);
         uint64_t value, at = relocation->offset - section->padding;
-        if (kind == RELOCATION_UNKNOWN || (kind == RELOCATION_TABLE && kernel->form != FORM_C) || !piece->bytes ||
-            at + arch_relocation_bytes(relocation->type, elf32) > piece->own_size)
-            return REFUSE_KERNEL(kernel, NULL, linker->error,
-                                 "`%s` is not defined, or is used in a way that cannot be linked (relocation type %u)",
-                                 relocation->symbol.name, relocation->type);
+        if (kind == RELOCATION_UNKNOWN || (kind == RELOCATION_TABLE && kernel->form != FORM_C) ||
+            !piece->bytes || at + arch_relocation_bytes(relocation->type, elf32) > piece->own_size)
+            return REFUSE_KERNEL(
+                kernel, NULL, linker->error,
+                "`%s` is not defined, or is used in a way that cannot be linked (relocation type %u)",
+                relocation->symbol.name, relocation->type);
         if (!resolve(linker, &relocation->symbol, kind, &value))
             return false;
         if (!arch_relocate(piece->bytes + at, relocation->type, elf32, piece->address + at,
                            value + (uint64_t)relocation->addend))
-            return REFUSE_KERNEL(kernel, NULL, linker->error,
-                                 "`%s` is out of this instruction's reach; load its address with `movabs`, or add "
-                                 "-mcmodel=large to `cflags`",
-                                 *relocation->symbol.name ? relocation->symbol.name : "a label");
+            return REFUSE_KERNEL(
+                kernel, NULL, linker->error,
+                "`%s` is out of this instruction's reach; load its address with `movabs`, or add "
+                "-mcmodel=large to `cflags`",
+                *relocation->symbol.name ? relocation->symbol.name : "a label");
     }
     return true;
 }
@@ -232,12 +240,14 @@ static bool link_c(Linker *linker, uint64_t *globals) {
     }
     for (size_t i = 0; i < kernel->data_count; i++)
         if (object_symbol(linker->object, kernel->data[i].name))
-            return REFUSE_KERNEL(kernel, NULL, linker->error, "`%s` is in `data`, so the source must declare it `extern`",
+            return REFUSE_KERNEL(kernel, NULL, linker->error,
+                                 "`%s` is in `data`, so the source must declare it `extern`",
                                  kernel->data[i].name);
     for (size_t i = 0; i < kernel->expected_count; i++) {
         const Symbol *global = object_symbol(linker->object, kernel->expected[i].name);
         if (!global || global->size != sizeof(uint64_t))
-            return REFUSE_KERNEL(kernel, NULL, linker->error, "`expect` names `%s`, which is not a uint64_t global of the source",
+            return REFUSE_KERNEL(kernel, NULL, linker->error,
+                                 "`expect` names `%s`, which is not a uint64_t global of the source",
                                  kernel->expected[i].name);
         globals[i] = address_of(linker, global);
     }
@@ -249,7 +259,8 @@ static void hash_image(Image *image) {
     for (size_t i = 0; i < image->piece_count; i++) {
         const Piece *piece = &image->pieces[i];
         if (piece->listed) {
-            image->code_hash = hash_bytes(hash_number(image->code_hash, piece->part), piece->bytes, piece->own_size);
+            image->code_hash =
+                hash_bytes(hash_number(image->code_hash, piece->part), piece->bytes, piece->own_size);
             image->full_hash = hash_number(hash_number(image->full_hash, piece->address), image->code_hash);
         }
     }
@@ -258,9 +269,11 @@ static void hash_image(Image *image) {
 bool link_image(Arena *arena, const Kernel *kernel, size_t thread, const Object *object, const uint64_t *data,
                 Image *image, uint64_t *globals, Error *error) {
     uint64_t stride = (DATA_BASE - IMAGE_BASE) / kernel->threads >> 20 << 20;
-    *image = (Image){.bits = kernel->bits, .base = IMAGE_BASE + thread * stride,
+    *image = (Image){.bits = kernel->bits,
+                     .base = IMAGE_BASE + thread * stride,
                      .pieces = NEW(arena, Piece, object->section_count + 2)};
-    Linker linker = {arena, kernel, object, data, image, NEW(arena, uint64_t, object->section_count), .error = error};
+    Linker linker = {arena,         kernel, object, data, image, NEW(arena, uint64_t, object->section_count),
+                     .error = error};
     const Symbol *function = kernel->form == FORM_C ? object_symbol(object, "kernel") : NULL;
     if (kernel->form == FORM_C && (!function || !object->sections[function->section].executable))
         return REFUSE_KERNEL(kernel, NULL, error, "the source must define `void kernel(uint64_t n)`");
@@ -268,7 +281,8 @@ bool link_image(Arena *arena, const Kernel *kernel, size_t thread, const Object 
         return REFUSE_KERNEL(kernel, NULL, error, "choose the mode with `bits`, not with -m32 or -m64");
     place(&linker, function);
     if (image->end - image->base + STACK_DISTANCE + STACK_BELOW_BYTES + IMAGE_GRAIN > stride)
-        return REFUSE_KERNEL(kernel, NULL, error, "its code and static data are too large for so many threads");
+        return REFUSE_KERNEL(kernel, NULL, error,
+                             "its code and static data are too large for so many threads");
     for (size_t i = 0; i < kernel->data_count; i++)
         if (kernel->bits == 32 && data[i] + kernel->data[i].size > UINT32_MAX)
             return REFUSE_KERNEL(kernel, NULL, error, "32-bit code can reach at most 3 GiB of data");

@@ -36,7 +36,8 @@ static bool read_section(Reader *reader, Elf_Scn *source, const GElf_Shdr *heade
         return true;
     }
     if (unit >= count || part > PART_COUNT || header->sh_flags & SHF_TLS || header->sh_type == SHT_INIT_ARRAY)
-        return REFUSE(error, "section %s cannot be loaded: a kernel has no thread-local storage or constructors", name);
+        return REFUSE(
+            error, "section %s cannot be loaded: a kernel has no thread-local storage or constructors", name);
     if (header->sh_size > MOST_CODE_BYTES)
         return REFUSE(error, "its code and static data pass the limit of %d MiB; put large buffers in `data`",
                       MOST_CODE_BYTES >> 20);
@@ -53,8 +54,8 @@ static bool read_section(Reader *reader, Elf_Scn *source, const GElf_Shdr *heade
     if (section->padding > section->size)
         return REFUSE(error, "a directive moved the loop from its offset");
     if (data && data->d_buf)
-        section->bytes =
-            arena_copy(reader->arena, (char *)data->d_buf + section->padding, section->size - section->padding);
+        section->bytes = arena_copy(reader->arena, (char *)data->d_buf + section->padding,
+                                    section->size - section->padding);
     return true;
 }
 
@@ -87,13 +88,15 @@ static void read_relocations(Reader *reader, Elf_Scn *source, const GElf_Shdr *h
         GElf_Rel plain = {0};
         if (header->sh_type == SHT_RELA) {
             gelf_getrela(data, (int)i, &raw);
-        } else if (gelf_getrel(data, (int)i, &plain) && section->bytes && plain.r_offset + 4 <= section->size) {
+        } else if (gelf_getrel(data, (int)i, &plain) && section->bytes &&
+                   plain.r_offset + 4 <= section->size) {
             int32_t addend; // i386 keeps it in the code
             memcpy(&addend, section->bytes + plain.r_offset - section->padding, sizeof addend);
             raw = (GElf_Rela){plain.r_offset, plain.r_info, addend};
         }
-        section->relocations[i] = (Relocation){raw.r_offset, (uint32_t)GELF_R_TYPE(raw.r_info),
-                                               read_symbol(reader, GELF_R_SYM(raw.r_info), &home.object), raw.r_addend};
+        section->relocations[i] =
+            (Relocation){raw.r_offset, (uint32_t)GELF_R_TYPE(raw.r_info),
+                         read_symbol(reader, GELF_R_SYM(raw.r_info), &home.object), raw.r_addend};
     }
 }
 
@@ -101,17 +104,20 @@ static bool read_file(Reader *reader, Object *const *objects, size_t count, Erro
     GElf_Ehdr file;
     GElf_Shdr header;
     size_t names;
-    if (!reader->elf || !gelf_getehdr(reader->elf, &file) || elf_getshdrnum(reader->elf, &reader->section_count) ||
-        elf_getshdrstrndx(reader->elf, &names) || file.e_type != ET_REL)
+    if (!reader->elf || !gelf_getehdr(reader->elf, &file) ||
+        elf_getshdrnum(reader->elf, &reader->section_count) || elf_getshdrstrndx(reader->elf, &names) ||
+        file.e_type != ET_REL)
         return REFUSE(error, "the tool did not write an ELF object file");
     if (file.e_machine != arch.elf_machine && file.e_machine != arch.elf_machine_32)
         return REFUSE(error, "the tool wrote code for another architecture");
     reader->homes = NEW(&reader->scratch, Home, reader->section_count);
     for (size_t i = 0; i < count; i++)
         objects[i]->elf32 = gelf_getclass(reader->elf) == ELFCLASS32;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section)) && gelf_getshdr(section, &header);) {
+    for (Elf_Scn *section = NULL;
+         (section = elf_nextscn(reader->elf, section)) && gelf_getshdr(section, &header);) {
         const char *name = elf_strptr(reader->elf, names, header.sh_name);
-        if (header.sh_flags & SHF_ALLOC && !read_section(reader, section, &header, name, objects, count, error))
+        if (header.sh_flags & SHF_ALLOC &&
+            !read_section(reader, section, &header, name, objects, count, error))
             return false;
         if (header.sh_type == SHT_SYMTAB) {
             reader->symbols = elf_getdata(section, NULL);
@@ -125,7 +131,8 @@ static bool read_file(Reader *reader, Object *const *objects, size_t count, Erro
         if (owner && *symbol.name)
             *PUSH(reader->arena, owner->symbols, owner->symbol_count) = symbol;
     }
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section)) && gelf_getshdr(section, &header);)
+    for (Elf_Scn *section = NULL;
+         (section = elf_nextscn(reader->elf, section)) && gelf_getshdr(section, &header);)
         if (header.sh_type == SHT_RELA || header.sh_type == SHT_REL)
             read_relocations(reader, section, &header);
     return true;

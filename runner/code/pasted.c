@@ -34,7 +34,7 @@ typedef struct {
 static const char *after_address(Arena *arena, const char *line, uint64_t *address) {
     const char *groups[4];
     if (!text_match(arena, line, "^(=> *)?0x([0-9a-f]+)( +<[^\t]*>)?:(.*)", groups, 4) &&  // gdb
-        !text_match(arena, line, "^()([0-9a-f]+):([ \t])(.*)", groups, 4) &&              // objdump
+        !text_match(arena, line, "^()([0-9a-f]+):([ \t])(.*)", groups, 4) &&               // objdump
         !text_match(arena, line, "^(> *)?([0-9a-f]{8,16})([ \t]+)([^< \t].*)", groups, 4)) // Visual Studio
         return NULL;
     *address = strtoull(groups[1], NULL, 16);
@@ -57,6 +57,9 @@ static bool read_rows(Paste *paste, const Passage *passage, Part part) {
     for (size_t i = 0; i < passage->count; i++) {
         Row row = {.written = passage->lines[i].written};
         const char *rest = after_address(paste->arena, row.written, &row.address);
+        if (!rest && text_lookalike(row.written))
+            return REFUSE_KERNEL(paste->kernel, row.written, paste->error,
+                                 "this line of the listing cannot be read");
         if (!rest)
             continue;
         row.text = after_bytes(rest, &row);
@@ -74,8 +77,9 @@ static bool read_rows(Paste *paste, const Passage *passage, Part part) {
         if (distance >= 1 && distance <= LONGEST_INSTRUCTION && (!row->length || row->length == distance))
             row->length = distance;
         else if (part != PART_HELPERS)
-            return REFUSE_KERNEL(paste->kernel, row[1].written, paste->error,
-                                 "this address does not follow the instruction before it; is a line missing?");
+            return REFUSE_KERNEL(
+                paste->kernel, row[1].written, paste->error,
+                "this address does not follow the instruction before it; is a line missing?");
     }
     return true;
 }
@@ -105,7 +109,8 @@ static bool is_pasted(Paste *paste, uint64_t address) {
 // NULL if the instruction is no direct branch; "" if its target is neither pasted nor named.
 static const char *translate_branch(Paste *paste, const Row *row, const char *text) {
     const char *groups[7];
-    if (!text_match(paste->arena, text, "^((bnd +)?(j[a-z]+|callq?|loop[a-z]*))[ \t]+(short +)?(.*)", groups, 5))
+    if (!text_match(paste->arena, text, "^((bnd +)?(j[a-z]+|callq?|loop[a-z]*))[ \t]+(short +)?(.*)", groups,
+                    5))
         return NULL;
     const char *mnemonic = groups[0], *operand = groups[4], *digits, *name;
     if (text_match(paste->arena, operand, "^(0x)?([0-9a-f]+)h?( +<([a-z_0-9.]*)([^>]*)>)?$", groups, 5))
@@ -174,9 +179,10 @@ static bool translate(Paste *paste, const Row *row, Syntax syntax, const char **
     text[strcspn(text, "#;")] = '\0';
     text = text_trim(text);
     if ((*code = translate_branch(paste, row, text)))
-        return **code || REFUSE_KERNEL(paste->kernel, row->written, paste->error,
-                                       "this branch goes to an address that is not in the pasted code; paste its "
-                                       "target too, into `helpers` if it is outside the loop");
+        return **code ||
+               REFUSE_KERNEL(paste->kernel, row->written, paste->error,
+                             "this branch goes to an address that is not in the pasted code; paste its "
+                             "target too, into `helpers` if it is outside the loop");
     if ((*code = translate_relative(arena, text, comment)))
         return true;
     if (row->length && text_match(NULL, text, "^((data16|data32|cs) +)*nop", NULL, 0)) {
@@ -192,7 +198,8 @@ static bool translate(Paste *paste, const Row *row, Syntax syntax, const char **
 
 static Syntax syntax_of(const Passage *passage, const Rows *rows) {
     for (size_t i = 0; i < (rows->count ? rows->count : passage->count); i++)
-        if (text_match(NULL, rows->count ? rows->rows[i].text : passage->lines[i].code, "^[^#]*[%$]", NULL, 0))
+        if (text_match(NULL, rows->count ? rows->rows[i].text : passage->lines[i].code, "^[^#]*[%$]", NULL,
+                       0))
             return SYNTAX_ATT;
     return SYNTAX_INTEL;
 }
@@ -220,9 +227,10 @@ bool pasted_translate(Arena *arena, Draft *draft, Error *error) {
             return false;
     const Rows *loop = &paste.parts[PART_LOOP];
     if (!loop->count)
-        return REFUSE_KERNEL(draft->kernel, NULL, error,
-                             "syntax is \"listing\", but no line starts with an address as objdump, gdb or Visual "
-                             "Studio prints it");
+        return REFUSE_KERNEL(
+            draft->kernel, NULL, error,
+            "syntax is \"listing\", but no line starts with an address as objdump, gdb or Visual "
+            "Studio prints it");
     for (Part part = 0; part < PART_COUNT; part++)
         if (!translate_part(&paste, part, &draft->parts[part]))
             return false;

@@ -43,7 +43,8 @@ static void write_line(Writer *writer, const Line *line, uint64_t copy) {
             bool defines = at[length] == ':';
             const Label *label = map_get(&writer->labels, hash_bytes(HASH_START, at, length));
             if (label && (defines || !mnemonic_next))
-                buffer_format(text, LABEL_MARK "%zu_%" PRIu64, writer->unit, label->part == PART_LOOP ? copy : 0);
+                buffer_format(text, LABEL_MARK "%zu_%" PRIu64, writer->unit,
+                              label->part == PART_LOOP ? copy : 0);
             mnemonic_next &= defines;
         }
         mnemonic_next |= *at == ';';
@@ -70,10 +71,12 @@ static void write_part(Writer *writer, Part part, int counter) {
     const Passage *passage = &writer->draft->parts[part];
     Buffer *text = &writer->source->text;
     bool nasm = passage->syntax == SYNTAX_NASM;
-    const char *top = arena_format(writer->arena, "%stop" LABEL_MARK "%zu", nasm ? "..@" : ".L", writer->unit);
+    const char *top =
+        arena_format(writer->arena, "%stop" LABEL_MARK "%zu", nasm ? "..@" : ".L", writer->unit);
     open_section(writer, part);
     if (part == PART_LOOP)
-        buffer_format(text, nasm ? "times %" PRIu64 " db 0\n%s:\n" : ".fill %" PRIu64 "\n%s:\n", kernel->offset, top);
+        buffer_format(text, nasm ? "times %" PRIu64 " db 0\n%s:\n" : ".fill %" PRIu64 "\n%s:\n",
+                      kernel->offset, top);
     attribute_lines(writer, NULL);
     for (uint64_t copy = 0; copy < (part == PART_LOOP ? kernel->unroll : 1); copy++)
         for (size_t i = 0; i < passage->count; i++)

@@ -29,13 +29,18 @@ typedef struct {
 } Bench;
 
 uint64_t translate_key(const Kernel *kernel, size_t thread) {
-    Kernel code = {.form = kernel->form, .syntax = kernel->syntax, .bits = kernel->bits, .unroll = kernel->unroll,
-                   .count = kernel->count, .cc = kernel->cc, .cflags = kernel->cflags,
+    Kernel code = {.form = kernel->form,
+                   .syntax = kernel->syntax,
+                   .bits = kernel->bits,
+                   .unroll = kernel->unroll,
+                   .count = kernel->count,
+                   .cc = kernel->cc,
+                   .cflags = kernel->cflags,
                    .offset = kernel->form == FORM_C ? 0 : kernel->offset};
     memcpy(code.parts, kernel->parts, sizeof code.parts);
     uint64_t key = hash_number(kernel_hash(&code), thread);
     for (size_t i = 0; i < kernel->data_count; i++)
-        key = hash_text(key, kernel->data[i].name);
+        key = hash_text(hash_text(key, kernel->data[i].name), kernel->data[i].cursor);
     return key;
 }
 
@@ -80,11 +85,13 @@ static bool refuse_translation(Bench *bench, const Unit *unit, char *diagnostics
             continue;
         size_t number = strtoul(groups[0], NULL, 10);
         const char *origin = number >= 1 && number <= source->line_count ? source->origins[number - 1] : NULL;
-        bool att = unit->kernel->form != FORM_C && unit->kernel->syntax == SYNTAX_INTEL && origin && strchr(origin, '%');
+        bool att = unit->kernel->form != FORM_C && unit->kernel->syntax == SYNTAX_INTEL && origin &&
+                   strchr(origin, '%');
         return REFUSE_KERNEL(unit->kernel, origin, bench->error, "%s%s", groups[3],
                              att ? " (for AT&T syntax, set syntax = \"att\")" : "");
     }
-    return REFUSE_KERNEL(unit->kernel, NULL, bench->error, "%s", *whole ? whole : "the tool failed without a word");
+    return REFUSE_KERNEL(unit->kernel, NULL, bench->error, "%s",
+                         *whole ? whole : "the tool failed without a word");
 }
 
 static bool compile(Bench *bench, Unit *unit) {
@@ -94,8 +101,9 @@ static bool compile(Bench *bench, Unit *unit) {
     size_t count;
     const char **command = text_words(
         arena,
-        arena_format(arena, "%s %s -include stdint.h -fno-common %s -fno-lto -c kernel.c -o kernel.o", kernel->cc,
-                     kernel->bits == 32 ? "-m32 -ffreestanding -fno-pic -fno-stack-protector" : "", kernel->cflags),
+        arena_format(
+            arena, "%s %s -include stdint.h -fno-common %s -fno-lto -c kernel.c -o kernel.o", kernel->cc,
+            kernel->bits == 32 ? "-m32 -ffreestanding -fno-pic -fno-stack-protector" : "", kernel->cflags),
         &count);
     if (strchr(command[0], '/')) // the compiler starts in another directory
         command[0] = realpath(command[0], NEW(arena, char, PATH_MAX));
@@ -115,17 +123,30 @@ static bool choose_counter(Unit *unit, const Draft *draft, Error *error) {
     const Kernel *kernel = unit->kernel;
     Register named = {.index = arch.default_count_register};
     if (kernel->form == FORM_LOOP && kernel->count &&
-        (!arch_find_register(kernel->count, kernel->bits, &named) || named.bytes < 4 || named.index == arch.stack_register))
-        return REFUSE_KERNEL(kernel, NULL, error, "`count` must name a general register of %d-bit code, not \"%s\"",
-                             kernel->bits, kernel->count);
+        (!arch_find_register(kernel->count, kernel->bits, &named) || named.bytes < 4 ||
+         named.index == arch.stack_register))
+        return REFUSE_KERNEL(kernel, NULL, error,
+                             "`count` must name a general register of %d-bit code, not \"%s\"", kernel->bits,
+                             kernel->count);
     RegisterSet used = draft->registers | unit->avoided;
     Register checked;
     for (size_t i = 0; i < kernel->expected_count; i++)
         if (arch_find_register(kernel->expected[i].name, kernel->bits, &checked))
             used |= 1U << checked.index;
+    for (size_t i = 0; i < kernel->data_count; i++) {
+        const char *cursor = kernel->data[i].cursor;
+        if (cursor && (!arch_find_register(cursor, kernel->bits, &checked) ||
+                       (int)checked.bytes * 8 != kernel->bits || checked.index == arch.stack_register ||
+                       (kernel->form == FORM_LOOP && checked.index == named.index)))
+            return REFUSE_KERNEL(kernel, NULL, error,
+                                 "`cursor` must name a %d-bit register other than `count`, not \"%s\"",
+                                 kernel->bits, cursor);
+        used |= cursor ? 1U << checked.index : 0;
+    }
     unit->counter = kernel->form == FORM_LOOP ? named.index : arch_free_register(used, kernel->bits);
     return unit->counter >= 0 ||
-           REFUSE_KERNEL(kernel, NULL, error, "it leaves no register free to count the trips; write the whole loop as `loop`");
+           REFUSE_KERNEL(kernel, NULL, error,
+                         "it leaves no register free to count the trips; write the whole loop as `loop`");
 }
 
 // A warning means that the bytes are not what was written, so it counts as an error.
@@ -135,7 +156,8 @@ static bool assemble(Bench *bench, Unit *const *units, const Draft *drafts, size
     for (size_t i = 0; i < count; i++)
         source_add(&bench->scratch, &source, &drafts[i], i, units[i]->counter);
     const char *gnu[] = {"as", "--fatal-warnings", "kernel.s", "-o", "kernel.o", NULL};
-    const char *nasm[] = {"nasm", "-Werror", first->bits == 32 ? "-felf32" : "-felf64", "kernel.s", "-o", "kernel.o", NULL};
+    const char *nasm[] = {"nasm",     "-Werror", first->bits == 32 ? "-felf32" : "-felf64", "kernel.s", "-o",
+                          "kernel.o", NULL};
     ToolResult result;
     bool ran = run_tool(bench, first->syntax == SYNTAX_NASM ? nasm : gnu, "kernel.s",
                         source.text.bytes ? source.text.bytes : "", &result);
@@ -190,7 +212,8 @@ static bool translate_task(void *context, size_t index, Arena *arena, Error *err
     size_t count = work->count - first < work->batch_size ? work->count - first : work->batch_size;
     Bench bench = {.results = arena, .error = error};
     bench.directory = arena_format(&bench.scratch, "%s/%zu", work->scratch, index);
-    bool done = file_make_directories(bench.directory, error) && translate_range(&bench, work->units + first, count);
+    bool done =
+        file_make_directories(bench.directory, error) && translate_range(&bench, work->units + first, count);
     scratch_remove(bench.directory);
     arena_free(&bench.scratch);
     return done;

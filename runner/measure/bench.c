@@ -15,8 +15,10 @@ enum { CHAIN_CYCLES = 15360, GATE_TRIPS = 384, PRIMER_TRIPS = 16384, PRIMER_RUNS
 
 Scale bench_scale(double ticks_per_second) {
     uint64_t stretch = (uint64_t)ceil(99e6 / ticks_per_second);
-    return (Scale){.ticks_per_second = ticks_per_second, .calibration_cycles = CHAIN_CYCLES * stretch,
-                   .gate_slots = GATE_TRIPS * stretch * arch.gate_trip_slots, .primer_trips = PRIMER_TRIPS * stretch};
+    return (Scale){.ticks_per_second = ticks_per_second,
+                   .calibration_cycles = CHAIN_CYCLES * stretch,
+                   .gate_slots = GATE_TRIPS * stretch * arch.gate_trip_slots,
+                   .primer_trips = PRIMER_TRIPS * stretch};
 }
 
 static int cpu_of(const Bench *bench, size_t member) {
@@ -135,6 +137,10 @@ static void call_duty(void *argument, size_t member) {
     void *context = fresh_context(bench, member);
     uint64_t entry = bench->empty ? image->empty_entry : image->entries[PART_LOOP];
     *arch_context_register(context, image->counter) = bench->iterations;
+    const JobData *data = BOARD_AT(bench->board, JobData, bench->job->data);
+    for (size_t i = 0; i < bench->job->data.count; i++)
+        if (data[i].cursor >= 0)
+            *arch_context_register(context, data[i].cursor) = bench->results[member].cursors[i];
     if (image->entries[PART_SETUP] && !bench->empty)
         arch_context_run(context, image->entries[PART_SETUP]);
     if (bench->job->cold && !bench->empty) {
@@ -152,6 +158,9 @@ static void call_duty(void *argument, size_t member) {
         group_read(&bench->group, &bench->tallies[1]);
     if (image->entries[PART_TEARDOWN] && !bench->empty)
         arch_context_run(context, image->entries[PART_TEARDOWN]);
+    for (size_t i = 0; i < bench->job->data.count; i++)
+        if (data[i].cursor >= 0)
+            bench->results[member].cursors[i] = *arch_context_register(context, data[i].cursor);
     bench->results[member].stack_pointer = *arch_context_register(context, arch.stack_register);
 }
 
@@ -171,7 +180,8 @@ static bool call(void *context, uint64_t iterations, Taken *taken) {
     // A short sample that is preempted is an outlier among its fellows; long ones may all be.
     static const double WATCHED_SECONDS = 200e-6;
     Bench *bench = context;
-    bool watched = (double)bench->latest_ticks > WATCHED_SECONDS * bench->board->conditions.scale.ticks_per_second;
+    bool watched =
+        (double)bench->latest_ticks > WATCHED_SECONDS * bench->board->conditions.scale.ticks_per_second;
     long before = watched ? preemptions() : 0;
     bench->iterations = iterations;
     bench->empty = false;
@@ -186,7 +196,8 @@ static bool call(void *context, uint64_t iterations, Taken *taken) {
         taken->counts[i].value = counts[i];
     for (size_t i = 0; i < bench->crew.count; i++)
         if (!loader_holds_stack(image_of(bench, i), bench->results[i].stack_pointer))
-            return job_stop(bench->job, JOB_FAILED, WRECKED_STACK " at 0x%" PRIx64, bench->results[i].stack_pointer);
+            return job_stop(bench->job, JOB_FAILED, WRECKED_STACK " at 0x%" PRIx64,
+                            bench->results[i].stack_pointer);
     return true;
 }
 
@@ -198,7 +209,8 @@ static void measure_overhead(void *context, Taken *taken) {
         uint64_t differences[MOST_IN_PASS];
         crew_do(&bench->crew, call_duty, bench);
         ticks[run] = (double)slowest(bench);
-        taken->counted = taken->counted && group_difference(&bench->tallies[0], &bench->tallies[1], differences);
+        taken->counted =
+            taken->counted && group_difference(&bench->tallies[0], &bench->tallies[1], differences);
         for (size_t i = 0; taken->counted && i < bench->group.count; i++)
             counts[i][run] = (double)differences[i];
     }
@@ -208,9 +220,12 @@ static void measure_overhead(void *context, Taken *taken) {
 }
 
 static void prepare_duty(void *context, size_t member) {
-    const JobImage *image = image_of(context, member);
+    Bench *bench = context;
+    const JobImage *image = image_of(bench, member);
+    for (size_t i = 0; i < bench->job->data.count; i++)
+        bench->results[member].cursors[i] = BOARD_AT(bench->board, JobData, bench->job->data)[i].address;
     if (image->entries[PART_HELPERS])
-        arch_context_run(fresh_context(context, member), image->entries[PART_HELPERS]);
+        arch_context_run(fresh_context(bench, member), image->entries[PART_HELPERS]);
 }
 
 bool bench_load(Bench *bench) {

@@ -20,6 +20,7 @@ typedef struct {
         _Alignas(128) uint64_t ticks;
         uint64_t stack_pointer;
         Reading reading;
+        uint64_t cursors[MOST_BUFFERS];
     } results[MOST_THREADS];
 } Bench;
 

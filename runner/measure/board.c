@@ -35,14 +35,19 @@ static Span add_text(Layout *layout, const char *text) {
 }
 
 static JobImage add_image(Layout *layout, const Image *image, int counter) {
-    JobImage copy = {.base = image->base, .code_end = image->code_end, .end = image->end, .first_byte = image->first_byte,
-                     .empty_entry = image->empty_entry, .counter = counter};
+    JobImage copy = {.base = image->base,
+                     .code_end = image->code_end,
+                     .end = image->end,
+                     .first_byte = image->first_byte,
+                     .empty_entry = image->empty_entry,
+                     .counter = counter};
     memcpy(copy.entries, image->entries, sizeof copy.entries);
     copy.pieces = reserve(layout, image->piece_count, sizeof(JobPiece));
     copy.imports = reserve(layout, image->import_count, sizeof(JobImport));
     for (size_t i = 0; i < image->piece_count; i++) {
         const Piece *piece = &image->pieces[i];
-        JobPiece item = {piece->address, piece->size, add(layout, piece->bytes, piece->bytes ? piece->size : 0, 1)};
+        JobPiece item = {piece->address, piece->size,
+                         add(layout, piece->bytes, piece->bytes ? piece->size : 0, 1)};
         put(layout, copy.pieces, i, &item, sizeof item);
     }
     for (size_t i = 0; i < image->import_count; i++) {
@@ -61,10 +66,18 @@ static bool reaches_the_system(const Image *image) {
 
 static Job add_job(Layout *layout, const Program *program, size_t pass_count) {
     const Kernel *kernel = program->kernel;
-    Job job = {.bits = kernel->bits, .ssbd = kernel->ssbd, .cold = kernel->cold, .offset = kernel->offset, .unroll = kernel->unroll,
-               .stack_offset = kernel->stack_offset, .expected_iterations = kernel->expected_iterations / kernel->unroll,
-               .fixed_iterations = kernel->iterations != 0, .isolated = kernel->call || reaches_the_system(program->images),
-               .visit = {.iterations = kernel->iterations / kernel->unroll, .call = kernel->call, .cold = kernel->cold != 0}};
+    Job job = {.bits = kernel->bits,
+               .ssbd = kernel->ssbd,
+               .cold = kernel->cold,
+               .offset = kernel->offset,
+               .unroll = kernel->unroll,
+               .stack_offset = kernel->stack_offset,
+               .expected_iterations = kernel->expected_iterations / kernel->unroll,
+               .fixed_iterations = kernel->iterations != 0,
+               .isolated = kernel->call || reaches_the_system(program->images),
+               .visit = {.iterations = kernel->iterations / kernel->unroll,
+                         .call = kernel->call,
+                         .cold = kernel->cold != 0}};
     job.images = reserve(layout, kernel->threads, sizeof(JobImage));
     job.data = reserve(layout, kernel->data_count, sizeof(JobData));
     job.checks = reserve(layout, kernel->expected_count, sizeof(JobCheck));
@@ -75,7 +88,15 @@ static Job add_job(Layout *layout, const Program *program, size_t pass_count) {
     }
     for (size_t i = 0; i < kernel->data_count; i++) {
         const Data *data = &kernel->data[i];
-        JobData item = {program->data[i], data->size, data->stride, data->fill, data->huge,
+        Register cursor = {.index = -1};
+        if (data->cursor)
+            arch_find_register(data->cursor, kernel->bits, &cursor);
+        JobData item = {program->data[i],
+                        data->size,
+                        data->stride,
+                        data->fill,
+                        data->huge,
+                        cursor.index,
                         add(layout, data->pattern, data->pattern_bytes, 1)};
         put(layout, job.data, i, &item, sizeof item);
         job.visit.data_bytes += data->size;
@@ -109,11 +130,14 @@ static void lay_out(Layout *layout, const Program *programs, size_t count, const
 
 Board *board_attach(int descriptor) {
     off_t bytes = lseek(descriptor, 0, SEEK_END);
-    void *memory = bytes < (off_t)sizeof(Board) ? MAP_FAILED : mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    void *memory = bytes < (off_t)sizeof(Board)
+                       ? MAP_FAILED
+                       : mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-Board *board_create(const Program *programs, size_t count, const Passes *passes, int *descriptor, Error *error) {
+Board *board_create(const Program *programs, size_t count, const Passes *passes, int *descriptor,
+                    Error *error) {
     Layout layout = {0};
     lay_out(&layout, programs, count, passes);
     *descriptor = memfd_create("board", MFD_CLOEXEC);

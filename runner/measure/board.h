@@ -33,6 +33,7 @@ typedef struct {
     uint64_t address, size, stride;
     Fill fill;
     bool huge;
+    int cursor; // a register, or -1
     Span pattern;
 } JobData;
 
@@ -75,12 +76,12 @@ typedef struct {
     uint64_t seed;
     Span passes, jobs, order;
     double survey_seconds, survey_quiet;
-    bool piloting; // only the timed pass is visited
+    bool piloting;                  // only the timed pass is visited
     double visit_share, last_share; // what a visit adds to the patience's `done`, and up to where
 
-    atomic_size_t position;  // in the order
+    atomic_size_t position;     // in the order
     atomic_uint_fast64_t calls; // odd while a kernel runs
-    atomic_bool blocked;     // every core is claimed by other runs
+    atomic_bool blocked;        // every core is claimed by other runs
     Fault fault;
 } Board;
 
@@ -93,6 +94,7 @@ enum { BOARD_DESCRIPTOR = 3 };
 #define BOARD_AT(board, type, span) ((type *)(void *)((char *)(board) + (span).distance))
 
 // Makes a job of each program that has images.
-Board *board_create(const Program *programs, size_t count, const Passes *passes, int *descriptor, Error *error);
+Board *board_create(const Program *programs, size_t count, const Passes *passes, int *descriptor,
+                    Error *error);
 Board *board_attach(int descriptor);
 void board_destroy(Board *board, int descriptor);

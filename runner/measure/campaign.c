@@ -30,12 +30,14 @@ typedef struct {
 
 void campaign_start(Campaign *campaign, const Host *host, double patience_seconds) {
     campaign->host = host;
-    campaign->conditions = (Conditions){.scale = bench_scale(host->ticks_per_second), .patience.total_seconds = patience_seconds,
+    campaign->conditions = (Conditions){.scale = bench_scale(host->ticks_per_second),
+                                        .patience.total_seconds = patience_seconds,
                                         .primed = host->row && host->row->primed};
     gate_start(&campaign->conditions.gate, &campaign->conditions.scale, host->row ? host->row->width : 0);
 }
 
-static Board *open_board(const Campaign *campaign, const Request *request, size_t count, int *descriptor, Error *error) {
+static Board *open_board(const Campaign *campaign, const Request *request, size_t count, int *descriptor,
+                         Error *error) {
     Board *board = board_create(request->programs, count, &request->passes, descriptor, error);
     if (board) {
         board->conditions = campaign->conditions;
@@ -82,7 +84,9 @@ static size_t pilot_count(size_t repetitions, bool quick) {
 }
 
 size_t campaign_typical_visits(size_t repetitions, bool quick) {
-    return pilot_count(repetitions, quick) + (repetitions ? repetitions : quick ? QUICK_REPETITIONS : USUAL_REPETITIONS);
+    return pilot_count(repetitions, quick) + (repetitions ? repetitions
+                                              : quick     ? QUICK_REPETITIONS
+                                                          : USUAL_REPETITIONS);
 }
 
 static Job *job_of(const Drive *drive, size_t index) {
@@ -99,10 +103,12 @@ static bool visit_all(Drive *drive, size_t repetition, Error *error) {
     uint32_t *order = BOARD_AT(board, uint32_t, board->order);
     board->order.count = 0;
     for (uint32_t i = 0; i < drive->measurement->point_count; i++)
-        if (drive->measurement->points[i].status < STATUS_SKIPPED && (board->piloting || repetition < drive->pilots[i].repetitions))
+        if (drive->measurement->points[i].status < STATUS_SKIPPED &&
+            (board->piloting || repetition < drive->pilots[i].repetitions))
             order[board->order.count++] = i;
     random_shuffle(&drive->random, order, board->order.count);
-    if (!supervisor_run(board, drive->descriptor, drive->request->programs, &drive->campaign->supervision, error))
+    if (!supervisor_run(board, drive->descriptor, drive->request->programs, &drive->campaign->supervision,
+                        error))
         return false;
     for (size_t i = 0; i < board->order.count; i++) {
         const Job *job = job_of(drive, order[i]);
@@ -129,10 +135,13 @@ static bool run_pilots(Drive *drive, Error *error) {
             Piloting *pilot = &drive->pilots[i];
             Harvest *harvest = harvests_of(drive, i);
             for (size_t j = 0; j < harvest->count; j++)
-                pilot->cycles[pilot->count++] = sample_cycles(&harvest->taken[j].sample, &board->conditions.scale);
+                pilot->cycles[pilot->count++] =
+                    sample_cycles(&harvest->taken[j].sample, &board->conditions.scale);
             harvest->dropped[DROP_SETTLING] += harvest->count;
             pilot->repetitions = request->repetitions ? request->repetitions
-                                                      : campaign_repetitions(pilot->cycles, pilot->count, job_of(drive, i)->visit_seconds, drive->campaign->quick);
+                                                      : campaign_repetitions(pilot->cycles, pilot->count,
+                                                                             job_of(drive, i)->visit_seconds,
+                                                                             drive->campaign->quick);
         }
     }
     board->piloting = false;
@@ -143,7 +152,8 @@ static void collect(Drive *drive, size_t index, size_t repetition) {
     Point *point = &drive->measurement->points[index];
     const Passes *passes = &drive->request->passes;
     if (!point->samples)
-        point->samples = NEW(drive->arena, Sample, drive->pilots[index].repetitions * passes->count * SAMPLES_KEPT);
+        point->samples =
+            NEW(drive->arena, Sample, drive->pilots[index].repetitions * passes->count * SAMPLES_KEPT);
     memset(point->dropped, 0, sizeof point->dropped);
     for (size_t pass = 0; pass < passes->count; pass++) {
         const Harvest *harvest = &harvests_of(drive, index)[pass];
@@ -154,8 +164,11 @@ static void collect(Drive *drive, size_t index, size_t repetition) {
             sample->repetition = (uint32_t)repetition;
             sample->pass = (uint16_t)pass;
             sample->index = (uint16_t)i;
+            sample->iterations *= point->unroll;
             sample->order = drive->order++;
-            sample->counts = taken->counted ? arena_copy(drive->arena, taken->counts, passes->list[pass].count * sizeof(Count)) : NULL;
+            sample->counts = taken->counted ? arena_copy(drive->arena, taken->counts,
+                                                         passes->list[pass].count * sizeof(Count))
+                                            : NULL;
         }
         for (Drop reason = 0; reason < DROP_COUNT; reason++)
             point->dropped[reason] += harvest->dropped[reason];
@@ -177,15 +190,21 @@ static bool run_repetitions(Drive *drive, Error *error) {
     return true;
 }
 
-bool campaign_measure(Arena *arena, Campaign *campaign, const Request *request, Measurement *measurement, Error *error) {
+bool campaign_measure(Arena *arena, Campaign *campaign, const Request *request, Measurement *measurement,
+                      Error *error) {
     size_t count = measurement->point_count;
-    Drive drive = {arena, campaign, request, measurement, .pilots = NEW(arena, Piloting, count),
+    Drive drive = {arena,
+                   campaign,
+                   request,
+                   measurement,
+                   .pilots = NEW(arena, Piloting, count),
                    .random = {hash_text(campaign->seed, measurement->name)}};
     if (!(drive.board = open_board(campaign, request, count, &drive.descriptor, error)))
         return false;
     Patience *patience = &drive.board->conditions.patience;
     drive.board->last_share = patience->done + request->share;
-    drive.board->visit_share = request->share / (double)(count * campaign_typical_visits(request->repetitions, campaign->quick));
+    drive.board->visit_share =
+        request->share / (double)(count * campaign_typical_visits(request->repetitions, campaign->quick));
     bool done = run_pilots(&drive, error) && run_repetitions(&drive, error);
     patience->done = drive.board->last_share;
     close_board(campaign, drive.board, drive.descriptor);

@@ -3,7 +3,9 @@
 
 #include "measure/supervisor.h"
 
-#define CHASE_RESTARTS "every sample restarts the chase, so this measures a few cached lines, not the whole buffer; save the position in `teardown` and load it in `setup`"
+#define CHASE_RESTARTS                                                                                      \
+    "every sample restarts the chase, so this measures a few cached lines, not the whole buffer; name the " \
+    "pointer's register as the data's `cursor`, or in C keep the position in a global"
 
 // What lasts from one measurement of a run to the next.
 typedef struct {
@@ -26,7 +28,8 @@ typedef struct {
     double share;       // of the run's work
 } Request;
 
-bool campaign_measure(Arena *arena, Campaign *campaign, const Request *request, Measurement *measurement, Error *error);
+bool campaign_measure(Arena *arena, Campaign *campaign, const Request *request, Measurement *measurement,
+                      Error *error);
 // The repetitions for a point whose pilots gave these cycles and took this long a visit. Sorts `cycles`.
 size_t campaign_repetitions(double *cycles, size_t count, double visit_seconds, bool quick);
 // Visits to a point and pass in a typical case, pilots included.

@@ -28,8 +28,8 @@ void cores_visit(int cpu, void (*function)(void *), void *argument) {
 
 static int core_of(int cpu) {
     Arena arena = {0};
-    const char *siblings =
-        file_first_line(&arena, arena_format(&arena, "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu));
+    const char *siblings = file_first_line(
+        &arena, arena_format(&arena, "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu));
     int core = siblings && *siblings ? (int)strtol(siblings, NULL, 10) : cpu;
     arena_free(&arena);
     return core;
@@ -63,7 +63,8 @@ bool cores_find(int only_cpu, Cores *cores, CpuIdentity *identity, Error *error)
             cores->list[cores->count++].core = core;
         }
     }
-    return cores->count || REFUSE(error, "--cpu %d: no such CPU is online and allowed to this process", only_cpu);
+    return cores->count ||
+           REFUSE(error, "--cpu %d: no such CPU is online and allowed to this process", only_cpu);
 }
 
 // The lock is a name in Linux's abstract socket namespace: any user can take it, it leaves no file, and it

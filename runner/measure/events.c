@@ -58,7 +58,8 @@ static int encode(Arena *arena, const char *pmu, const char *name, Event *event)
 }
 
 static void set_config(Event *event, uint32_t type, uint64_t config, const char *encoded) {
-    event->attributes = (struct perf_event_attr){.type = type, .config = config, .exclude_kernel = 1, .exclude_hv = 1};
+    event->attributes =
+        (struct perf_event_attr){.type = type, .config = config, .exclude_kernel = 1, .exclude_hv = 1};
     event->encoded = encoded;
 }
 
@@ -78,7 +79,8 @@ static bool next_pmu(pfm_pmu_info_t *info, int *position) {
 
 static const char *lacking(const Resolver *resolver) {
     if (!resolver->table)
-        return "this CPU is not in the event tables, so it gets generic events only; give a raw config, rNNNN";
+        return "this CPU is not in the event tables, so it gets generic events only; give a raw config, "
+               "rNNNN";
     return arena_format(resolver->arena, "%s has no such event", resolver->host->row->uarch);
 }
 
@@ -115,7 +117,9 @@ static bool resolve_spelled(const Resolver *resolver, Event *event) {
     bool executions = text_equal(groups[2], "x");
     set_config(event, PERF_TYPE_BREAKPOINT, 0, event->name);
     event->attributes.bp_addr = strtoull(groups[0], NULL, 16);
-    event->attributes.bp_type = executions ? HW_BREAKPOINT_X : text_equal(groups[2], "w") ? HW_BREAKPOINT_W : HW_BREAKPOINT_RW;
+    event->attributes.bp_type = executions                   ? HW_BREAKPOINT_X
+                                : text_equal(groups[2], "w") ? HW_BREAKPOINT_W
+                                                             : HW_BREAKPOINT_RW;
     event->attributes.bp_len = executions ? sizeof(long) : HW_BREAKPOINT_LEN_1;
     return true;
 }
@@ -128,10 +132,14 @@ static void suggest_from_pmu(const Resolver *resolver, const pfm_pmu_info_t *pmu
             continue;
         if (!suggestion->word[stem])
             suggestion_consider(suggestion, event.name);
-        for (int i = 0; suggestion->word[stem] && labs((long)strlen(event.name) - (long)stem) < 3 && i < event.nattrs; i++) {
+        for (int i = 0;
+             suggestion->word[stem] && labs((long)strlen(event.name) - (long)stem) < 3 && i < event.nattrs;
+             i++) {
             pfm_event_attr_info_t mask = {.size = sizeof mask};
-            if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS && mask.type == PFM_ATTR_UMASK)
-                suggestion_consider(suggestion, arena_format(resolver->arena, "%s:%s", event.name, mask.name));
+            if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
+                mask.type == PFM_ATTR_UMASK)
+                suggestion_consider(suggestion,
+                                    arena_format(resolver->arena, "%s:%s", event.name, mask.name));
         }
     }
 }
@@ -174,10 +182,12 @@ static bool resolve_libpfm(const Resolver *resolver, Event *event, Error *error)
     pfm_pmu_info_t pmu;
     encode(arena, "perf", "cycles", &elsewhere); // starts libpfm
     for (int position = 0; next_pmu(&pmu, &position);) {
-        if ((!named || strcasecmp(named, pmu.name) == 0) && encode(arena, pmu.name, bare, &elsewhere) == PFM_SUCCESS) {
-            event->unavailable = own || !resolver->table
-                                     ? lacking(resolver)
-                                     : "libpfm does not know this CPU; give a portable name or a raw config, rNNNN";
+        if ((!named || strcasecmp(named, pmu.name) == 0) &&
+            encode(arena, pmu.name, bare, &elsewhere) == PFM_SUCCESS) {
+            event->unavailable =
+                own || !resolver->table
+                    ? lacking(resolver)
+                    : "libpfm does not know this CPU; give a portable name or a raw config, rNNNN";
             return true;
         }
     }
@@ -201,20 +211,24 @@ static bool add_one(const Resolver *resolver, const char *name, Events *events, 
             return true;
     Event event = {.name = name, .encoded = ""};
     if (text_among(name, EVENT_GROUPS))
-        event.unavailable = resolver->table ? arena_format(resolver->arena, "%s has no events of this group", resolver->host->row->uarch)
+        event.unavailable = resolver->table ? arena_format(resolver->arena, "%s has no events of this group",
+                                                           resolver->host->row->uarch)
                                             : lacking(resolver);
-    else if (!resolve_spelled(resolver, &event) && !resolve_portable(resolver, &event) && !resolve_libpfm(resolver, &event, error))
+    else if (!resolve_spelled(resolver, &event) && !resolve_portable(resolver, &event) &&
+             !resolve_libpfm(resolver, &event, error))
         return false;
     const struct perf_event_attr *attributes = &event.attributes;
     if (attributes->type == PERF_TYPE_SOFTWARE && attributes->exclude_kernel &&
-        (attributes->config == PERF_COUNT_SW_CONTEXT_SWITCHES || attributes->config == PERF_COUNT_SW_CPU_MIGRATIONS))
+        (attributes->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+         attributes->config == PERF_COUNT_SW_CPU_MIGRATIONS))
         event.unavailable = "it happens in kernel mode, so counting in user mode would always read 0";
     aim_at_core_type(resolver->host, &event);
     *PUSH(resolver->arena, events->list, events->count) = event;
     return true;
 }
 
-bool events_add(Arena *arena, const Catalog *catalog, const Host *host, const char *name, Events *events, Error *error) {
+bool events_add(Arena *arena, const Catalog *catalog, const Host *host, const char *name, Events *events,
+                Error *error) {
     Resolver resolver = {arena, catalog, host, host->row ? host->row->events : NULL};
     bool expanded = false;
     for (size_t i = 0; resolver.table && i < resolver.table->count; i++)

@@ -21,5 +21,6 @@ typedef struct {
 
 // Appends the event that `name` stands for, or those of a group, unless they are there already. A name that
 // no CPU has is an error with a suggestion.
-bool events_add(Arena *arena, const Catalog *catalog, const Host *host, const char *name, Events *events, Error *error);
+bool events_add(Arena *arena, const Catalog *catalog, const Host *host, const char *name, Events *events,
+                Error *error);
 bool event_is_hardware(const Event *event);

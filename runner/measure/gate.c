@@ -29,7 +29,8 @@ bool gate_clock_held(Reading first, Reading second) {
 }
 
 bool gate_passes(const Scale *scale, const Sample *sample) {
-    return gate_clock_held(sample->before, sample->after) && gate_is_open(scale, sample->before, GATE_JUDGING_TOLERANCE) &&
+    return gate_clock_held(sample->before, sample->after) &&
+           gate_is_open(scale, sample->before, GATE_JUDGING_TOLERANCE) &&
            gate_is_open(scale, sample->after, GATE_JUDGING_TOLERANCE);
 }
 

@@ -8,7 +8,8 @@ int group_open(Group *group, const Pass *pass) {
     for (group->count = 0; !cause && group->count < pass->count;) {
         struct perf_event_attr event = pass->events[group->count];
         event.size = sizeof event;
-        event.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+        event.read_format =
+            PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
         // Only the leader: a disabled sibling escapes the kernel's check that the group fits, and reads 0.
         event.disabled = event.pinned = group->count == 0;
         int descriptor = perf_open(&event, group->count ? group->descriptors[0] : -1);

@@ -71,7 +71,8 @@ static const char *mitigations(Arena *arena) {
     if (!file_list(arena, CPU_FOLDER "/vulnerabilities", &names, &count, &ignored))
         return NULL;
     for (size_t i = 0; i < count; i++) {
-        const char *state = file_first_line(arena, arena_format(arena, CPU_FOLDER "/vulnerabilities/%s", names[i]));
+        const char *state =
+            file_first_line(arena, arena_format(arena, CPU_FOLDER "/vulnerabilities/%s", names[i]));
         if (state && !text_equal(state, "Not affected")) {
             buffer_separate(&text, ". ");
             buffer_format(&text, "%s: %s", names[i], state);
@@ -109,12 +110,15 @@ static void gather_facts(Arena *arena, Host *host) {
         {"arch", arch.name},
         {"cpu", name ? name : uarch},
         {"uarch", uarch},
-        {"cpu_id", arena_format(arena, "%s family 0x%x model 0x%x stepping %u", identity->vendor, identity->family,
-                                identity->model, identity->stepping)},
+        {"cpu_id", arena_format(arena, "%s family 0x%x model 0x%x stepping %u", identity->vendor,
+                                identity->family, identity->model, identity->stepping)},
         {"microcode", cpuinfo_field(arena, cpuinfo.bytes, "microcode")},
         {"hypervisor", *identity->hypervisor ? identity->hypervisor : "none seen"},
         {"cpus", list_cpus(arena, &host->cores)},
-        {"smt", !smt ? NULL : text_equal(smt, "1") ? "on" : *identity->hypervisor ? "hidden by the hypervisor, or off" : "off"},
+        {"smt", !smt                    ? NULL
+                : text_equal(smt, "1")  ? "on"
+                : *identity->hypervisor ? "hidden by the hypervisor, or off"
+                                        : "off"},
         {"governor", file_first_line(arena, arena_format(arena, CPU_FOLDER "/cpu%d/cpufreq/scaling_governor",
                                                          host->cores.list[0].cpu))},
         {"store_bypass", store_bypass()},

@@ -52,7 +52,8 @@ bool loader_holds_stack(const JobImage *image, uint64_t stack_pointer) {
 
 static bool map(Job *job, Range range) {
     void *wanted = loader_pointer(range.start);
-    void *given = mmap(wanted, range.end - range.start, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    void *given = mmap(wanted, range.end - range.start, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
     return given == wanted || job_stop(job, JOB_SKIPPED, "cannot map %" PRIu64 " bytes at 0x%" PRIx64 ": %s",
                                        range.end - range.start, range.start, strerror(errno));
 }
@@ -78,10 +79,12 @@ static bool load_image(Board *board, Job *job, const JobImage *image) {
     for (size_t i = 0; i < image->pieces.count; i++) {
         uint64_t start = pieces[i].address / PAGE_BYTES * PAGE_BYTES;
         if (start < image->code_end)
-            arch_write_traps(loader_pointer(start), align_up(pieces[i].address + pieces[i].size, PAGE_BYTES) - start);
+            arch_write_traps(loader_pointer(start),
+                             align_up(pieces[i].address + pieces[i].size, PAGE_BYTES) - start);
     }
     for (size_t i = 0; i < image->pieces.count; i++)
-        memcpy(loader_pointer(pieces[i].address), BOARD_AT(board, char, pieces[i].bytes), pieces[i].bytes.count);
+        memcpy(loader_pointer(pieces[i].address), BOARD_AT(board, char, pieces[i].bytes),
+               pieces[i].bytes.count);
     for (size_t i = 0; i < image->imports.count; i++)
         *(void **)loader_pointer(imports[i].slot) = link_find_import(BOARD_AT(board, char, imports[i].name));
     __builtin___clear_cache(loader_pointer(image->base), loader_pointer(image->code_end));
@@ -91,8 +94,10 @@ static bool load_image(Board *board, Job *job, const JobImage *image) {
     bool placed = image->first_byte % PAGE_BYTES == job->offset;
     for (size_t i = 0; i < image->pieces.count; i++)
         if (pieces[i].address < image->code_end)
-            placed &= !memcmp(loader_pointer(pieces[i].address), BOARD_AT(board, char, pieces[i].bytes), pieces[i].bytes.count);
-    return placed || job_stop(job, JOB_FAILED, "the loaded code is not the listed code at offset %" PRIu64, job->offset);
+            placed &= !memcmp(loader_pointer(pieces[i].address), BOARD_AT(board, char, pieces[i].bytes),
+                              pieces[i].bytes.count);
+    return placed || job_stop(job, JOB_FAILED, "the loaded code is not the listed code at offset %" PRIu64,
+                              job->offset);
 }
 
 // Sattolo's shuffle leaves exactly one cycle through all the pointers.
@@ -115,8 +120,10 @@ static void fill(Board *board, const Job *job, const JobData *data, Random *rand
         uint64_t word = random_next(random);
         memcpy(start + at, &word, data->size - at < sizeof word ? data->size - at : sizeof word);
     }
-    for (uint64_t at = 0, length = data->pattern.count; data->fill == FILL_BYTES && at < data->size; at += length, length = at)
-        memcpy(start + at, at ? start : BOARD_AT(board, char, data->pattern), data->size - at < length ? data->size - at : length);
+    for (uint64_t at = 0, length = data->pattern.count; data->fill == FILL_BYTES && at < data->size;
+         at += length, length = at)
+        memcpy(start + at, at ? start : BOARD_AT(board, char, data->pattern),
+               data->size - at < length ? data->size - at : length);
 }
 
 static uint64_t huge_bytes(void) {
@@ -160,7 +167,8 @@ bool loader_load(Board *board, Job *job) {
             return false;
     // The same for every point and repetition, so that kernels are compared on the same data.
     for (size_t i = 0; i < job->data.count; i++)
-        if (!load_data(board, job, &BOARD_AT(board, JobData, job->data)[i], &(Random){board->seed + (i << 40)}))
+        if (!load_data(board, job, &BOARD_AT(board, JobData, job->data)[i],
+                       &(Random){board->seed + (i << 40)}))
             return false;
     return true;
 }
@@ -188,7 +196,8 @@ void loader_flush(Board *board, const Job *job) {
 }
 
 static uint64_t mix(uint64_t sum, Range range) {
-    for (const uint64_t *word = loader_pointer(range.start); word < (uint64_t *)loader_pointer(range.end); word++)
+    for (const uint64_t *word = loader_pointer(range.start); word < (uint64_t *)loader_pointer(range.end);
+         word++)
         sum = (sum << 1 | sum >> 63) + *word;
     return sum;
 }
@@ -196,7 +205,8 @@ static uint64_t mix(uint64_t sum, Range range) {
 uint64_t loader_fingerprint(Board *board, const Job *job) {
     const JobImage *image = BOARD_AT(board, JobImage, job->images);
     uint64_t stack_pointer = loader_stack_pointer(job, image) / 8 * 8;
-    uint64_t sum = mix(mix(0, (Range){image->code_end, image->end}), (Range){stack_pointer - PAGE_BYTES, stack_pointer + PAGE_BYTES});
+    uint64_t sum = mix(mix(0, (Range){image->code_end, image->end}),
+                       (Range){stack_pointer - PAGE_BYTES, stack_pointer + PAGE_BYTES});
     for (size_t i = 0; i < job->data.count; i++)
         sum = mix(sum, data_range(&BOARD_AT(board, JobData, job->data)[i]));
     return sum;

@@ -3,7 +3,15 @@
 
 #include "base/text.h"
 
-const char *const drop_names[DROP_COUNT] = {"settling", "priming", "busy", "clock", "preempted", "multiplexed"};
+#include <math.h>
+
+const char *const drop_names[DROP_COUNT] = {"settling", "priming",   "busy",
+                                            "clock",    "preempted", "multiplexed"};
+
+const char *value_number_text(Arena *arena, double number) {
+    return arena_format(arena, number == floor(number) && fabs(number) < 0x1p63 ? "%.0f" : "%.15g",
+                        number == 0 ? 0 : number);
+}
 
 const char *measurement_label(Arena *arena, const Measurement *measurement, const Point *point) {
     Buffer label = {0};
@@ -23,7 +31,8 @@ size_t measurement_axis(const Measurement *measurement, const char *name) {
 
 const Estimate *point_estimate(const Point *point, const char *metric, Origin origin) {
     const Estimate *found = NULL;
-    for (const Estimate *estimate = point->estimates; estimate < point->estimates + point->estimate_count; estimate++) {
+    for (const Estimate *estimate = point->estimates; estimate < point->estimates + point->estimate_count;
+         estimate++) {
         bool wanted = origin == ORIGIN_COUNT ? estimate->origin <= ORIGIN_TIMED : estimate->origin == origin;
         if (wanted && text_equal(estimate->name, metric) && (!found || found->status >= STATUS_SKIPPED))
             found = estimate;

@@ -41,8 +41,8 @@ typedef struct {
     const char *plan_hash, *code_hash, *listing_hash;
     uint64_t unroll, threads;
     double per;
-    Status status;    // skipped or failed once known; else set by summarising
-    const char *note; // why it is skipped or failed
+    Status status;       // skipped or failed once known; else set by summarising
+    const char *note;    // why it is skipped or failed
     const char *caution; // holds of all its metrics
     uint64_t dropped[DROP_COUNT];
     Sample *samples;
@@ -66,6 +66,8 @@ typedef struct {
 
 extern const char *const drop_names[DROP_COUNT];
 
+// A number as an axis's text: whole numbers as integers.
+const char *value_number_text(Arena *arena, double number);
 // Such as `stack (offset=8, ssbd=true)`.
 const char *measurement_label(Arena *arena, const Measurement *measurement, const Point *point);
 // The index of the axis, or axis_count.

@@ -42,7 +42,8 @@ static void plan_pinned(void *argument) {
     }
 }
 
-Passes passes_plan(Arena *arena, const Host *host, const PmuCheck *check, const Events *events, Measurement *measurement) {
+Passes passes_plan(Arena *arena, const Host *host, const PmuCheck *check, const Events *events,
+                   Measurement *measurement) {
     Planner planner = {arena, check, events, measurement, {0}};
     cores_visit(host->cores.list[0].cpu, plan_pinned, &planner);
     return planner.passes;

@@ -14,4 +14,5 @@ typedef struct {
 
 // Fills the measurement's counters. The first of `events` must be cycles, which is left out if it cannot be
 // counted, because calibration stands in for it.
-Passes passes_plan(Arena *arena, const Host *host, const PmuCheck *check, const Events *events, Measurement *measurement);
+Passes passes_plan(Arena *arena, const Host *host, const PmuCheck *check, const Events *events,
+                   Measurement *measurement);

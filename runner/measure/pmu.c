@@ -63,25 +63,31 @@ bool pmu_fits(const Pass *pass) {
 static const char *explain(Arena *arena, const Event *event, int cause, bool pmu_works) {
     int paranoid = perf_paranoid();
     if (cause == OFF_THE_PMU)
-        return "it never got a counter to itself; stop other profilers, or free the NMI watchdog's counter with "
+        return "it never got a counter to itself; stop other profilers, or free the NMI watchdog's counter "
+               "with "
                "`sudo sysctl kernel.nmi_watchdog=0`";
     if (cause == EACCES && paranoid > 2)
-        return arena_format(arena, "kernel.perf_event_paranoid is %d, which forbids counting; allow it with "
-                                   "`sudo sysctl kernel.perf_event_paranoid=2`", paranoid);
+        return arena_format(arena,
+                            "kernel.perf_event_paranoid is %d, which forbids counting; allow it with "
+                            "`sudo sysctl kernel.perf_event_paranoid=2`",
+                            paranoid);
     if (cause == EACCES && !event->attributes.exclude_kernel)
         return "counting in kernel mode needs `sudo sysctl kernel.perf_event_paranoid=1`";
     if (cause == EACCES || cause == EPERM)
-        return "a seccomp filter or a security module forbids perf_event_open; in Docker, add `--cap-add PERFMON`";
+        return "a seccomp filter or a security module forbids perf_event_open; in Docker, add `--cap-add "
+               "PERFMON`";
     if (cause == ENOSYS)
         return "this kernel was built without perf events";
     if (!event_is_hardware(event) || (cause != ENOENT && cause != ENODEV && cause != EOPNOTSUPP))
         return arena_format(arena, "perf_event_open refused it: %s", strerror(cause));
-    return pmu_works ? "this PMU has no such event"
-                     : "no PMU is exposed, as in most virtual machines; use bare metal or a VM with a virtual PMU";
+    return pmu_works
+               ? "this PMU has no such event"
+               : "no PMU is exposed, as in most virtual machines; use bare metal or a VM with a virtual PMU";
 }
 
-static const char ZEROS[] = "it opens but reads 0 where it cannot be 0, so the hypervisor filters it; use bare metal "
-                            "or a VM that passes the whole PMU through";
+static const char ZEROS[] =
+    "it opens but reads 0 where it cannot be 0, so the hypervisor filters it; use bare metal "
+    "or a VM that passes the whole PMU through";
 
 const char *pmu_try(Arena *arena, const PmuCheck *check, const Event *event, bool *proven) {
     bool hardware = event_is_hardware(event);
@@ -99,7 +105,9 @@ const char *pmu_try(Arena *arena, const PmuCheck *check, const Event *event, boo
     *proven = !hardware || least[1] > 0;
     if (*proven || (!event->busy && !check->filtered))
         return NULL;
-    return event->busy ? ZEROS : "it reads 0, and the hypervisor is known to filter other events, so the 0 proves nothing";
+    return event->busy
+               ? ZEROS
+               : "it reads 0, and the hypervisor is known to filter other events, so the 0 proves nothing";
 }
 
 typedef struct {
@@ -117,7 +125,8 @@ static Events named(const Checker *checker, const char *name) {
 }
 
 // The difference between two lengths is free of every fixed cost. Returns what is wrong, or NULL.
-static const char *check_sum(const Checker *checker, const char *name, Workload *workload, double expected, double tolerance) {
+static const char *check_sum(const Checker *checker, const char *name, Workload *workload, double expected,
+                             double tolerance) {
     Events events = named(checker, name);
     double sum = 0, least[2];
     for (size_t i = 0; i < events.count; i++) {
@@ -129,9 +138,11 @@ static const char *check_sum(const Checker *checker, const char *name, Workload 
     if (fabs(sum - expected) <= tolerance * expected)
         return NULL;
     checker->check->filtered |= sum == 0;
-    return sum == 0 ? ZEROS
-                    : arena_format(checker->arena, "`%s` counted %.5g a trip on a loop known to have %g, so it is not trusted",
-                                   name, sum, expected);
+    return sum == 0
+               ? ZEROS
+               : arena_format(checker->arena,
+                              "`%s` counted %.5g a trip on a loop known to have %g, so it is not trusted",
+                              name, sum, expected);
 }
 
 static void check_pinned(void *argument) {
@@ -146,18 +157,22 @@ static void check_pinned(void *argument) {
         return;
     }
     // An interrupt adds one instruction to the count on most x86 cores.
-    check->instructions = check_sum(checker, "instructions", arch_known_loop, arch.known_trip_instructions, 1e-4);
+    check->instructions =
+        check_sum(checker, "instructions", arch_known_loop, arch.known_trip_instructions, 1e-4);
     check->cycles = check_sum(checker, "cycles", run_chain, arch.chain_trip_cycles, 0.1);
     bool has_ports = catalog_find_event(table, "port_0");
     if (has_ports)
         check->ports = check_sum(checker, "ports", arch_known_loop, arch.known_trip_port_uops, 0.15);
     for (size_t i = 0; table && i < table->count; i++)
-        if (table->rows[i].busy && !count_event(named(checker, table->rows[i].metric).list, run_mixture, least))
+        if (table->rows[i].busy &&
+            !count_event(named(checker, table->rows[i].metric).list, run_mixture, least))
             check->filtered |= least[1] == 0;
     check->summary = arena_format(checker->arena, "instructions: %s; cycles: %s%s%s%s",
                                   check->instructions ? check->instructions : "exact",
                                   check->cycles ? check->cycles : "as expected", has_ports ? "; ports: " : "",
-                                  check->ports ? check->ports : has_ports ? "add up" : "",
+                                  check->ports ? check->ports
+                                  : has_ports  ? "add up"
+                                               : "",
                                   check->filtered ? "; some events are filtered" : "");
 }
 

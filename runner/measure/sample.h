@@ -29,7 +29,15 @@ typedef struct {
 } Sample;
 
 // Why a sample was taken but not kept.
-typedef enum { DROP_SETTLING, DROP_PRIMING, DROP_BUSY, DROP_CLOCK, DROP_PREEMPTED, DROP_MULTIPLEXED, DROP_COUNT } Drop;
+typedef enum {
+    DROP_SETTLING,
+    DROP_PRIMING,
+    DROP_BUSY,
+    DROP_CLOCK,
+    DROP_PREEMPTED,
+    DROP_MULTIPLEXED,
+    DROP_COUNT
+} Drop;
 
 // The constants of a run that turn readings into cycles and nanoseconds.
 typedef struct {
@@ -41,14 +49,15 @@ typedef struct {
 } Scale;
 
 static inline double sample_ticks_per_cycle(const Sample *sample, const Scale *scale) {
-    return ((double)sample->before.chain + (double)sample->after.chain) / 2 / (double)scale->calibration_cycles;
+    return ((double)sample->before.chain + (double)sample->after.chain) / 2 /
+           (double)scale->calibration_cycles;
 }
 
 static inline double sample_net_ticks(const Sample *sample) {
     return (double)sample->ticks - (double)sample->overhead_ticks;
 }
 
-// Of one trip of the loop.
+// Of one iteration.
 static inline double sample_cycles(const Sample *sample, const Scale *scale) {
     return sample_net_ticks(sample) / sample_ticks_per_cycle(sample, scale) / (double)sample->iterations;
 }

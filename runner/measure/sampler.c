@@ -91,7 +91,8 @@ static bool warm(const Sampler *sampler) {
     const Visit *visit = sampler->visit;
     if (visit->call || visit->cold || visit->data_bytes <= LARGE_DATA_BYTES)
         return true;
-    double end = rig->seconds(rig->context) + fmin(MOST_WARMING_SECONDS, (double)visit->data_bytes * WARMING_SECONDS_PER_BYTE);
+    double end = rig->seconds(rig->context) +
+                 fmin(MOST_WARMING_SECONDS, (double)visit->data_bytes * WARMING_SECONDS_PER_BYTE);
     while (rig->seconds(rig->context) < end)
         if (!rig->call(rig->context, visit->iterations, &(Taken){0}))
             return false;
@@ -116,7 +117,8 @@ static bool read_gate(Sampler *sampler, bool before, Reading *reading) {
     Conditions *conditions = sampler->conditions;
     *reading = sampler->rig->read(sampler->rig->context, before);
     gate_learn(&conditions->gate, &conditions->scale, sampler->previous, *reading);
-    bool open = gate_is_open(&conditions->scale, *reading, GATE_SAMPLING_TOLERANCE), steady = open && sampler->was_open;
+    bool open = gate_is_open(&conditions->scale, *reading, GATE_SAMPLING_TOLERANCE),
+         steady = open && sampler->was_open;
     sampler->previous = *reading;
     sampler->was_open = open;
     return steady;
@@ -126,7 +128,8 @@ static bool read_gate(Sampler *sampler, bool before, Reading *reading) {
 // branch a cycle, both pulls the throttle open and shows whether it is.
 static bool still_priming(Sampler *sampler, const Sample *sample) {
     Conditions *conditions = sampler->conditions;
-    double cycles = (double)sample->primer / (double)sample->before.chain * (double)conditions->scale.calibration_cycles;
+    double cycles =
+        (double)sample->primer / (double)sample->before.chain * (double)conditions->scale.calibration_cycles;
     if (!sample->primer || cycles <= (double)conditions->scale.primer_trips * (1 + PRIMED_WITHIN)) {
         conditions->primer_proven |= sample->primer != 0;
         return false;
@@ -140,7 +143,8 @@ static bool still_priming(Sampler *sampler, const Sample *sample) {
 static bool take(Sampler *sampler, Taken *taken) {
     const Rig *rig = sampler->rig;
     const Visit *visit = sampler->visit;
-    uint64_t untimed = visit->call ? visit->call - 1 : !visit->cold && sampler->sample_seconds < LONG_SAMPLE_SECONDS;
+    uint64_t untimed =
+        visit->call ? visit->call - 1 : !visit->cold && sampler->sample_seconds < LONG_SAMPLE_SECONDS;
     for (uint64_t i = 0; i < untimed; i++)
         if (!rig->call(rig->context, visit->iterations, &(Taken){0}))
             return false;
@@ -166,7 +170,8 @@ static bool is_done(const Sampler *sampler) {
     if (sampler->visit->call || count == HISTORY)
         return true;
     if (sampler->settling_seconds >= MOST_SETTLING_SECONDS)
-        return count >= (sampler->sample_seconds < VERY_LONG_SAMPLE_SECONDS ? SAMPLES_KEPT + 1 : SAMPLES_KEPT_WHEN_LONG);
+        return count >= (sampler->sample_seconds < VERY_LONG_SAMPLE_SECONDS ? SAMPLES_KEPT + 1
+                                                                            : SAMPLES_KEPT_WHEN_LONG);
     if (count < (size_t)2 * SAMPLES_KEPT || sampler->settling_seconds < LEAST_SETTLING_SECONDS)
         return false;
     double scatter, earlier_scatter, latest = median_before(sampler, count, &scatter);
@@ -223,7 +228,9 @@ static Round play_round(Sampler *sampler) {
         return ROUND_MISBEHAVED;
     Drop reason = judge(sampler, &taken, read_gate(sampler, false, &taken.sample.after));
     if (reason != DROP_COUNT)
-        return wait_out(sampler, reason) && (!sampler->visit->call || rig->reload(rig->context)) ? ROUND_AGAIN : ROUND_MISBEHAVED;
+        return wait_out(sampler, reason) && (!sampler->visit->call || rig->reload(rig->context))
+                   ? ROUND_AGAIN
+                   : ROUND_MISBEHAVED;
     accept_sample(sampler, &taken);
     return is_done(sampler) ? ROUND_DONE : ROUND_AGAIN;
 }

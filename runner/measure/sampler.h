@@ -39,8 +39,8 @@ typedef struct {
     Scale scale;
     Gate gate;
     Patience patience;
-    bool primed;          // the primer runs before samples
-    bool primer_proven;   // it has been seen at full speed
+    bool primed;        // the primer runs before samples
+    bool primer_proven; // it has been seen at full speed
     double measuring_seconds;
 } Conditions;
 

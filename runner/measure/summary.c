@@ -28,7 +28,7 @@ static bool serves(const Sample *sample, const Metric *metric) {
 
 static double value_of(const Deriver *deriver, const Metric *metric, const Sample *sample) {
     const Scale *scale = &deriver->grounds->scale;
-    double units = (double)deriver->point->unroll * deriver->point->per;
+    double units = deriver->point->per;
     if (metric->origin == ORIGIN_CALIBRATED)
         return sample_cycles(sample, scale) / units;
     units *= (double)sample->iterations;
@@ -60,7 +60,8 @@ static void gather(const Deriver *deriver, const Metric *metric, bool quiet_only
                 continue;
             values[used++] = value_of(deriver, metric, sample);
             // Reading the clock overlaps the kernel's ends by an unknown part of its own cost.
-            gathered->timer_error = fmin(gathered->timer_error, (double)sample->overhead_ticks / 2 / fmax(1, sample_net_ticks(sample)));
+            gathered->timer_error = fmin(gathered->timer_error, (double)sample->overhead_ticks / 2 /
+                                                                    fmax(1, sample_net_ticks(sample)));
         }
         gathered->offered += offered > 0;
         if (2 * used > offered) {
@@ -99,14 +100,17 @@ static void estimate_from_samples(const Deriver *deriver, const Metric *metric, 
         gather(deriver, metric, false, &gathered);
     if ((noisy || grounds->distrust) && !is_exact(metric, &gathered)) {
         estimate->status = STATUS_NOISY;
-        estimate->note = grounds->distrust ? grounds->distrust
-                                           : arena_format(arena, "the core was quiet in %zu of %zu repetitions", quiet, offered);
+        estimate->note =
+            grounds->distrust
+                ? grounds->distrust
+                : arena_format(arena, "the core was quiet in %zu of %zu repetitions", quiet, offered);
     }
     estimate->repetitions = arena_copy(arena, gathered.medians, gathered.count * sizeof(double));
     estimate->count = gathered.count;
     bool is_time = !metric->counter || text_equal(metric->name, "cycles");
     if (is_time)
-        estimate->least_error = fmax(gathered.timer_error, metric->origin == ORIGIN_CALIBRATED ? grounds->calibration_error : 0);
+        estimate->least_error =
+            fmax(gathered.timer_error, metric->origin == ORIGIN_CALIBRATED ? grounds->calibration_error : 0);
     // A count near zero may vary by many times itself and still be steady.
     Scatter scatter = {deriver->values, gathered.value_count, is_time ? 0 : 1 / deriver->point->per};
     estimate_summarise(arena, estimate, &scatter);
@@ -148,7 +152,8 @@ static void derive_point(Deriver *deriver, const Measurement *measurement) {
     derive_metric(deriver, (Metric){"ns", ORIGIN_TIMED, NULL});
     for (; counter < end; counter++)
         derive_metric(deriver, (Metric){counter->name, ORIGIN_COUNTED, counter});
-    for (const Modelled *modelled = point->modelled; modelled < point->modelled + point->modelled_count; modelled++) {
+    for (const Modelled *modelled = point->modelled; modelled < point->modelled + point->modelled_count;
+         modelled++) {
         if (*modelled->model)
             continue;
         Estimate *estimate = add_estimate(point, modelled->metric, ORIGIN_MODELLED);

@@ -37,24 +37,28 @@ static bool start_worker(int descriptor, pid_t *worker, Error *error) {
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    int cause = posix_spawn(worker, "/proc/self/exe", &actions, &attributes, (char *[]){"cyclebook", WORKER_ARGUMENT, NULL}, environ);
+    int cause = posix_spawn(worker, "/proc/self/exe", &actions, &attributes,
+                            (char *[]){"cyclebook", WORKER_ARGUMENT, NULL}, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return !cause || FAIL(error, "cannot start a worker: %s", strerror(cause));
 }
 
-static Ending watch(Board *board, pid_t worker, const sigset_t *child_signal, const Supervision *supervision) {
+static Ending watch(Board *board, pid_t worker, const sigset_t *child_signal,
+                    const Supervision *supervision) {
     Ending ending = {0};
     uint64_t last_calls = 0;
     double stuck_seconds = 0, last_look = clock_seconds();
     double interval = fmin(PULSE_SECONDS, supervision->timeout_seconds / 4);
     while (waitpid(worker, &ending.status, WNOHANG) == 0) {
-        if (sigtimedwait(child_signal, NULL, &(struct timespec){.tv_nsec = (long)(interval * 1e9)}) == SIGCHLD)
+        if (sigtimedwait(child_signal, NULL, &(struct timespec){.tv_nsec = (long)(interval * 1e9)}) ==
+            SIGCHLD)
             continue;
         uint64_t calls = atomic_load(&board->calls);
         double now = clock_seconds();
         // Time for which this process was suspended does not count.
-        stuck_seconds = calls % 2 && calls == last_calls ? stuck_seconds + fmin(now - last_look, 2 * interval) : 0;
+        stuck_seconds =
+            calls % 2 && calls == last_calls ? stuck_seconds + fmin(now - last_look, 2 * interval) : 0;
         last_calls = calls;
         last_look = now;
         ending.timed_out |= stuck_seconds >= supervision->timeout_seconds;
@@ -89,7 +93,8 @@ static bool calls_the_system(const Instruction *instruction) {
 }
 
 static bool sets_the_stack_pointer(const Instruction *instruction) {
-    return text_match(NULL, instruction->text, "^[a-z0-9]+ [re]?sp(,|$)|^leave", NULL, 0) && !text_starts(instruction->text, "cmp");
+    return text_match(NULL, instruction->text, "^[a-z0-9]+ [re]?sp(,|$)|^leave", NULL, 0) &&
+           !text_starts(instruction->text, "cmp");
 }
 
 // Where no signal points at an instruction, the listing may have only one that could have done it.
@@ -107,14 +112,17 @@ static void name_suspect(Buffer *note, const Program *program, bool (*suspect)(c
     }
 }
 
-static void explain(Buffer *note, const Board *board, const Program *program, Ending ending, double timeout_seconds) {
+static void explain(Buffer *note, const Board *board, const Program *program, Ending ending,
+                    double timeout_seconds) {
     Fault fault = board->fault;
     int signal = fault.signal ? fault.signal : WIFSIGNALED(ending.status) ? WTERMSIG(ending.status) : 0;
     if (ending.timed_out) {
-        buffer_format(note, "timed out: one call did not end within %g s (--timeout), and was stopped by SIG%s",
+        buffer_format(note,
+                      "timed out: one call did not end within %g s (--timeout), and was stopped by SIG%s",
                       timeout_seconds, sigabbrev_np(signal ? signal : SIGKILL));
     } else if (signal) {
-        buffer_format(note, "SIG%s (%s)", sigabbrev_np(signal) ? sigabbrev_np(signal) : "RT", strsignal(signal));
+        buffer_format(note, "SIG%s (%s)", sigabbrev_np(signal) ? sigabbrev_np(signal) : "RT",
+                      strsignal(signal));
     } else {
         buffer_format(note, "it called exit, with status %d", WEXITSTATUS(ending.status));
         name_suspect(note, program, calls_the_system);
@@ -130,7 +138,8 @@ static void fail_job(Job *job, Buffer *note) {
     buffer_free(note);
 }
 
-bool supervisor_run(Board *board, int descriptor, const Program *programs, const Supervision *supervision, Error *error) {
+bool supervisor_run(Board *board, int descriptor, const Program *programs, const Supervision *supervision,
+                    Error *error) {
     Job *jobs = BOARD_AT(board, Job, board->jobs);
     const uint32_t *order = BOARD_AT(board, uint32_t, board->order);
     sigset_t child_signal, before;
@@ -151,7 +160,8 @@ bool supervisor_run(Board *board, int descriptor, const Program *programs, const
             sound = FAIL(error, "interrupted");
         } else if (board->survey_seconds > 0) {
             sound = FAIL(error, "a worker died before it ran any kernel");
-        } else if (board->position < board->order.count && (in_kernel || (ending.status && board->position == first))) {
+        } else if (board->position < board->order.count &&
+                   (in_kernel || (ending.status && board->position == first))) {
             // A death between calls may be an earlier kernel's doing, so that job first gets a fresh worker.
             Buffer note = {0};
             explain(&note, board, &programs[order[board->position]], ending, supervision->timeout_seconds);

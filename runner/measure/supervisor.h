@@ -11,4 +11,5 @@ typedef struct {
 } Supervision;
 
 // `programs` are those of the board's jobs; their listings name the instruction that faulted.
-bool supervisor_run(Board *board, int descriptor, const Program *programs, const Supervision *supervision, Error *error);
+bool supervisor_run(Board *board, int descriptor, const Program *programs, const Supervision *supervision,
+                    Error *error);

@@ -32,7 +32,9 @@ static void catch_faults(Board *board) {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGABRT, SIGALRM};
     faulting_board = board;
     for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaction(signals[i], &(struct sigaction){.sa_sigaction = record_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK}, NULL);
+        sigaction(signals[i],
+                  &(struct sigaction){.sa_sigaction = record_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK},
+                  NULL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
 
@@ -42,8 +44,10 @@ static bool set_store_bypass(Job *job, bool disabled_at_start) {
     int state = prctl(PR_GET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, 0, 0, 0);
     bool disabled = state > 0 && !((unsigned)state & PR_SPEC_ENABLE);
     return job->ssbd == SSBD_UNSAID || disabled == disable ||
-           job_stop(job, JOB_SKIPPED, disable ? "this CPU or kernel cannot disable speculative store bypass"
-                                              : "speculative store bypass is forced off here, by the kernel's command line or by seccomp");
+           job_stop(job, JOB_SKIPPED,
+                    disable ? "this CPU or kernel cannot disable speculative store bypass"
+                            : "speculative store bypass is forced off here, by the kernel's command line or "
+                              "by seccomp");
 }
 
 static bool check_expected(Bench *bench, const Rig *rig) {
@@ -58,10 +62,14 @@ static bool check_expected(Bench *bench, const Rig *rig) {
         const JobCheck *named = &BOARD_AT(board, JobCheck, job->checks)[i];
         const Check *check = &named->check;
         uint64_t value;
-        memcpy(&value, check->index < 0 ? loader_pointer(check->address) : arch_context_register(context, check->index), sizeof value);
+        memcpy(&value,
+               check->index < 0 ? loader_pointer(check->address)
+                                : arch_context_register(context, check->index),
+               sizeof value);
         value = value >> check->shift_bits & check->mask;
         if (value != check->value)
-            return job_stop(job, JOB_FAILED, "expected %s = %" PRIu64 ", but it is %" PRIu64 " (0x%" PRIx64 ")",
+            return job_stop(job, JOB_FAILED,
+                            "expected %s = %" PRIu64 ", but it is %" PRIu64 " (0x%" PRIx64 ")",
                             BOARD_AT(board, char, named->name), check->value, value, value);
     }
     return rig->reload(bench);
@@ -73,7 +81,8 @@ static bool check_chase(Bench *bench, const Rig *rig) {
     const JobData *data = BOARD_AT(bench->board, JobData, job->data);
     bool partial = false;
     for (size_t i = 0; i < job->data.count; i++)
-        partial |= data[i].fill == FILL_CHASE && data[i].size / data[i].stride > job->visit.iterations * job->unroll;
+        partial |= data[i].fill == FILL_CHASE && data[i].cursor < 0 &&
+                   data[i].size / data[i].stride > job->visit.iterations * job->unroll;
     if (!partial || job->cold & COLD_DATA || job->visit.call)
         return true;
     uint64_t before = loader_fingerprint(bench->board, job);
@@ -90,10 +99,12 @@ static bool examine(Bench *bench, const Rig *rig) {
         return true;
     if (!check_expected(bench, rig))
         return false;
-    Sizing sizing = job->fixed_iterations ? SIZING_DONE : sampler_size(rig, &bench->board->conditions.scale, &job->visit);
+    Sizing sizing =
+        job->fixed_iterations ? SIZING_DONE : sampler_size(rig, &bench->board->conditions.scale, &job->visit);
     if (sizing == SIZING_IGNORED)
-        return job_stop(job, JOB_FAILED, "its time does not grow with the count of iterations; loop on the register that "
-                                         "`count` names (in C, on n), or give the loop's own number as `iterations`");
+        return job_stop(job, JOB_FAILED,
+                        "its time does not grow with the count of iterations; loop on the register that "
+                        "`count` names (in C, on n), or give the loop's own number as `iterations`");
     job->examined = sizing == SIZING_DONE && check_chase(bench, rig);
     return job->examined;
 }
@@ -164,10 +175,13 @@ int worker_main(void) {
         board->survey_seconds = 0;
     }
     for (bool more = true; more && board->position < board->order.count; board->position++) {
-        Job *job = &BOARD_AT(board, Job, board->jobs)[BOARD_AT(board, uint32_t, board->order)[board->position]];
+        Job *job =
+            &BOARD_AT(board, Job, board->jobs)[BOARD_AT(board, uint32_t, board->order)[board->position]];
         visit(&bench, job, bypass > 0 && !((unsigned)bypass & PR_SPEC_ENABLE));
         Patience *patience = &board->conditions.patience;
-        patience->done = patience->done + board->visit_share < board->last_share ? patience->done + board->visit_share : board->last_share;
+        patience->done = patience->done + board->visit_share < board->last_share
+                             ? patience->done + board->visit_share
+                             : board->last_share;
         more = !job->isolated;
     }
     return 0;

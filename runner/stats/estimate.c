@@ -29,7 +29,8 @@ double stats_median(double *values, size_t count) {
 }
 
 double stats_t(size_t degrees) {
-    static const double exact[] = {INFINITY, 12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469, 2.3646, 2.3060, 2.2622, 2.2281};
+    static const double exact[] = {INFINITY, 12.7062, 4.3027, 3.1824, 2.7764, 2.5706,
+                                   2.4469,   2.3646,  2.3060, 2.2622, 2.2281};
     if (degrees < COUNT_OF(exact))
         return exact[degrees];
     double inverse = 1 / (double)degrees; // Cornish-Fisher expansion
@@ -43,7 +44,8 @@ static size_t trimmed_each_side(size_t count) {
 void estimate_winsorise(const double *values, size_t count, double *winsorised) {
     memcpy(winsorised, values, count * sizeof *values);
     stats_sort(winsorised, count);
-    double low = winsorised[trimmed_each_side(count)], high = winsorised[count - 1 - trimmed_each_side(count)];
+    double low = winsorised[trimmed_each_side(count)],
+           high = winsorised[count - 1 - trimmed_each_side(count)];
     for (size_t i = 0; i < count; i++)
         winsorised[i] = fmin(fmax(values[i], low), high);
 }
@@ -61,7 +63,8 @@ static void set_interval(Estimate *estimate) {
     for (size_t i = 0; i < count; i++)
         squares += (sorted[i] - centre - mean) * (sorted[i] - centre - mean);
     estimate->value = centre + sum / (double)kept;
-    estimate->half_width = kept < 2 ? INFINITY : stats_t(kept - 1) * sqrt(squares / (double)(kept * (kept - 1)));
+    estimate->half_width =
+        kept < 2 ? INFINITY : stats_t(kept - 1) * sqrt(squares / (double)(kept * (kept - 1)));
     double half_width = hypot(estimate->half_width, estimate->least_error * estimate->value);
     estimate->low = kept < 2 ? NAN : estimate->value - half_width;
     estimate->high = kept < 2 ? NAN : estimate->value + half_width;
@@ -109,7 +112,8 @@ static void report_modes(Arena *arena, Estimate *estimate, Modes *found) {
     estimate->high = fmax(estimate->high, found->high);
     Buffer note = {0};
     for (size_t i = 0; i < found->count; i++)
-        buffer_format(&note, "%s%.4g (%.0f%%)", i ? ", " : "modes at ", found->modes[i].value, 100 * found->modes[i].share);
+        buffer_format(&note, "%s%.4g (%.0f%%)", i ? ", " : "modes at ", found->modes[i].value,
+                      100 * found->modes[i].share);
     estimate->note = buffer_finish(&note, arena);
 }
 
@@ -139,7 +143,8 @@ void estimate_summarise(Arena *arena, Estimate *estimate, const Scatter *scatter
     if (found.count >= 2)
         report_modes(arena, estimate, &found);
     else
-        estimate->note = arena_format(arena, "repetitions range from %.4g to %.4g", sorted[0], sorted[count - 1]);
+        estimate->note =
+            arena_format(arena, "repetitions range from %.4g to %.4g", sorted[0], sorted[count - 1]);
 }
 
 Estimate estimate_from_rest(const Estimate *estimate, size_t skipped) {
@@ -154,4 +159,10 @@ Estimate estimate_from_rest(const Estimate *estimate, size_t skipped) {
 
 size_t estimate_choosing_count(size_t count) {
     return (count + 1) / 3;
+}
+
+double estimate_choosing_value(const Estimate *estimate) {
+    double first[MOST_REPETITIONS];
+    size_t count = estimate_choosing_count(estimate->count);
+    return count ? stats_median(memcpy(first, estimate->repetitions, count * sizeof(double)), count) : NAN;
 }

@@ -19,9 +19,9 @@ typedef struct {
     Origin origin;
     Status status;
     const char *note;
-    double value, low, high; // NAN where there is none
-    double half_width;       // from the repetitions alone; INFINITY for one repetition
-    double least_error;      // relative: what the calibration leaves open
+    double value, low, high;   // NAN where there is none
+    double half_width;         // from the repetitions alone; INFINITY for one repetition
+    double least_error;        // relative: what the calibration leaves open
     const double *repetitions; // each one's median, in the order measured
     size_t count;
     const Mode *modes; // the likeliest first; only if there are several
@@ -41,6 +41,8 @@ void estimate_summarise(Arena *arena, Estimate *estimate, const Scatter *scatter
 Estimate estimate_from_rest(const Estimate *estimate, size_t skipped);
 // How many repetitions may be spent on choosing among points.
 size_t estimate_choosing_count(size_t count);
+// The median of those; NAN if there are none.
+double estimate_choosing_value(const Estimate *estimate);
 // Each value, with the trimmed ones pulled in to the nearest that is kept.
 void estimate_winsorise(const double *values, size_t count, double *winsorised);
 

@@ -94,7 +94,8 @@ static double resampled(Reader *reader, Input *input) {
     for (size_t i = 0; i < estimate->count; i++)
         deviation += input->deviations[random_below(&own, estimate->count)] / (double)estimate->count;
     if (estimate->least_error > 0)
-        deviation += estimate->value * estimate->least_error / Z_95 * (random_normal(&own) + random_normal(&common));
+        deviation +=
+            estimate->value * estimate->least_error / Z_95 * (random_normal(&own) + random_normal(&common));
     return estimate->value + deviation;
 }
 
@@ -118,7 +119,8 @@ typedef struct {
 // A function may fail on values that were never measured; that widens the interval to nothing known.
 static double try_formula(Evaluation *evaluation) {
     double result;
-    return evaluation->formula(evaluation->context, &evaluation->reader, &result, evaluation->error) ? result : NAN;
+    return evaluation->formula(evaluation->context, &evaluation->reader, &result, evaluation->error) ? result
+                                                                                                     : NAN;
 }
 
 static void include(double value, double *low, double *high) {
@@ -167,7 +169,8 @@ static void find_interval(Evaluation *evaluation, size_t resamples, Outcome *out
     outcome->high = high + fmax(spread, results[resamples - 1 - resamples / 40] - outcome->value);
 }
 
-bool interval_evaluate(Arena *arena, Formula *formula, void *context, size_t resamples, Outcome *outcome, Error *error) {
+bool interval_evaluate(Arena *arena, Formula *formula, void *context, size_t resamples, Outcome *outcome,
+                       Error *error) {
     Evaluation evaluation = {formula, context, {.first = true, .outcome.least_repetitions = SIZE_MAX}, error};
     Reader *reader = &evaluation.reader;
     double value = NAN;

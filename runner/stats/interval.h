@@ -26,4 +26,5 @@ typedef struct {
 
 // With no resamples the function is evaluated once. Reading an estimate that has no value is not an error:
 // the outcome has its status and its reason.
-bool interval_evaluate(Arena *arena, Formula *formula, void *context, size_t resamples, Outcome *outcome, Error *error);
+bool interval_evaluate(Arena *arena, Formula *formula, void *context, size_t resamples, Outcome *outcome,
+                       Error *error);

@@ -2,10 +2,25 @@
 #pragma once
 
 // From best to worst; the last three have no value.
-typedef enum { STATUS_OK, STATUS_UNSTABLE, STATUS_NOISY, STATUS_SKIPPED, STATUS_UNAVAILABLE, STATUS_FAILED, STATUS_COUNT } Status;
+typedef enum {
+    STATUS_OK,
+    STATUS_UNSTABLE,
+    STATUS_NOISY,
+    STATUS_SKIPPED,
+    STATUS_UNAVAILABLE,
+    STATUS_FAILED,
+    STATUS_COUNT
+} Status;
 
 // The first three in the order in which a plain metric prefers them.
-typedef enum { ORIGIN_COUNTED, ORIGIN_CALIBRATED, ORIGIN_TIMED, ORIGIN_PROBED, ORIGIN_MODELLED, ORIGIN_COUNT } Origin;
+typedef enum {
+    ORIGIN_COUNTED,
+    ORIGIN_CALIBRATED,
+    ORIGIN_TIMED,
+    ORIGIN_PROBED,
+    ORIGIN_MODELLED,
+    ORIGIN_COUNT
+} Origin;
 
 extern const char *const status_names[STATUS_COUNT];
 extern const char *const origin_names[ORIGIN_COUNT];

@@ -3,7 +3,14 @@
 
 #include "stats/interval.h"
 
-typedef enum { VERDICT_HOLDS, VERDICT_DIFFERS, VERDICT_FAILS, VERDICT_INCONCLUSIVE, VERDICT_UNTESTABLE, VERDICT_COUNT } Verdict;
+typedef enum {
+    VERDICT_HOLDS,
+    VERDICT_DIFFERS,
+    VERDICT_FAILS,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_UNTESTABLE,
+    VERDICT_COUNT
+} Verdict;
 
 extern const char *const verdict_names[VERDICT_COUNT];
 

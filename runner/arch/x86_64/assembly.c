@@ -11,13 +11,14 @@ void arch_emit_mode(Buffer *source, Syntax syntax, int bits) {
     if (syntax == SYNTAX_NASM)
         buffer_format(source, "bits %d\n", bits);
     else
-        buffer_format(source, "%s; .code%d\n", syntax == SYNTAX_ATT ? ".att_syntax" : ".intel_syntax noprefix", bits);
+        buffer_format(source, "%s; .code%d\n",
+                      syntax == SYNTAX_ATT ? ".att_syntax" : ".intel_syntax noprefix", bits);
 }
 
 void arch_emit_loop_end(Buffer *source, Syntax syntax, int bits, int counter, const char *label) {
     arch_emit_mode(source, syntax, bits);
-    buffer_format(source, "dec %s%s\njnz %s\n", syntax == SYNTAX_ATT ? "%" : "", arch_register_name(counter, bits),
-                  label);
+    buffer_format(source, "dec %s%s\njnz %s\n", syntax == SYNTAX_ATT ? "%" : "",
+                  arch_register_name(counter, bits), label);
 }
 
 static bool matches(const char *statement, const char *pattern) {
@@ -41,15 +42,19 @@ static const char *misread_address(const char *statement, Syntax syntax, int bit
         return "GNU as reads a size without `ptr` as a number and adds it to the address; write `dword ptr "
                "[...]`, or set syntax = \"nasm\"";
     if (matches(statement, "^((data16|cs) +)*nop[wlq]?[ \t].*(\\b(0x)?0+\\(|\\+ *(0x)?0+h?\\])"))
-        return "GNU as drops the zero displacement, which shortens this NOP; write nop(LENGTH) in Lua, or paste "
+        return "GNU as drops the zero displacement, which shortens this NOP; write nop(LENGTH) in Lua, or "
+               "paste "
                "the addresses too and set syntax = \"listing\"";
     if (matches(statement, "^(lea|nop|addr32)"))
         return NULL;
     if (matches(statement, "\\[ *rip *[-+] *[0-9][0-9a-fx]+h? *\\]|(^|[ \t,*])-?[0-9][0-9a-fx]+\\(%rip\\)"))
-        return "this displacement from rip belongs to the program that it was copied from; declare the variable "
+        return "this displacement from rip belongs to the program that it was copied from; declare the "
+               "variable "
                "in `data` and write its name";
-    if (bits == 64 && matches(statement, "\\[[^]]*\\be([abcd]x|[sd]i|[sb]p)\\b|\\([^)]*%e([abcd]x|[sd]i|[sb]p)"))
-        return "a 32-bit register truncates an address in 64-bit code; set bits = 32, use the 64-bit register, or "
+    if (bits == 64 &&
+        matches(statement, "\\[[^]]*\\be([abcd]x|[sd]i|[sb]p)\\b|\\([^)]*%e([abcd]x|[sd]i|[sb]p)"))
+        return "a 32-bit register truncates an address in 64-bit code; set bits = 32, use the 64-bit "
+               "register, or "
                "write `addr32` first if you mean it";
     return NULL;
 }
@@ -57,13 +62,15 @@ static const char *misread_address(const char *statement, Syntax syntax, int bit
 const char *arch_misreading(const char *statement, Syntax syntax, int bits, const char *symbols) {
     if (*statement == '.')
         return matches(statement, "^\\.(b|p2)?align[ \t][^,]*, *(0x90|144) *(,|$)")
-                   ? "GNU as pads with long NOPs even when asked for 0x90; leave the 0x90 out if those will do, or "
+                   ? "GNU as pads with long NOPs even when asked for 0x90; leave the 0x90 out if those will "
+                     "do, or "
                      "write nops(COUNT) in Lua for one-byte NOPs"
                    : NULL;
     if (strchr("jJcClL", *statement) &&
         matches(statement, "^(j[a-z]+|callq?|loop[a-z]*)[ \t]+(short +)?[0-9][0-9a-fx]*h?( +<.*)?$") &&
         !matches(statement, "[ \t][0-9]{1,3}[bf]$"))
-        return "this branch goes to an address of the program that it was copied from; use a label, or paste the "
+        return "this branch goes to an address of the program that it was copied from; use a label, or paste "
+               "the "
                "addresses too and set syntax = \"listing\"";
     if (syntax == SYNTAX_INTEL && names_bare_symbol(statement, symbols))
         return "GNU as reads a bare name as a load, NASM as an address; write `[rip + NAME]` for the one or "

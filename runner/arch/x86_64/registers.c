@@ -23,10 +23,12 @@ static const struct {
     RegisterSet used;
 } implicit[] = {
     {"mul div idiv cwd cdq cqo xsave xsavec xsaveopt xrstor xsave64 xsavec64 xsaveopt64 xrstor64 rdtsc "
-     "tpause umwait", A | D},
+     "tpause umwait",
+     A | D},
     {"cbw cwde cdqe lahf sahf cmpxchg aaa aas aad aam daa das xbegin xabort clzero", A},
     {"rdtscp rdpmc rdpru xgetbv rdpkru wrpkru monitor monitorx pcmpestri pcmpestrm vpcmpestri vpcmpestrm "
-     "pcmpestriq pcmpestrmq vpcmpestriq vpcmpestrmq", A | C | D},
+     "pcmpestriq pcmpestrmq vpcmpestriq vpcmpestrmq",
+     A | C | D},
     {"cpuid cmpxchg8b cmpxchg16b mwaitx", A | B | C | D},
     {"rep repe repne repz repnz loop loope loopne jecxz jrcxz pcmpistri vpcmpistri", C},
     {"mulx", D},
@@ -92,9 +94,10 @@ int arch_free_register(RegisterSet used, int bits) {
 bool arch_is_reserved(const char *name) {
     Register named;
     return arch_find_register(name, 64, &named) ||
-           text_match(NULL, name,
-                      "^(([xyzt]?mm|[cd]r|db|tr|k|bnd)[0-9]+|r[0-9]{2}[bwd]?|[c-gs]s|st|[re]i[pz]|[abcd]xl|flat|"
-                      "byte|([dfqot]|[xyz]?mm)?word|tbyte|ptr|bcst|near|far|short|offset|"
-                      "and|or|xor|not|mod|shl|shr|eq|ne|lt|le|gt|ge)$",
-                      NULL, 0);
+           text_match(
+               NULL, name,
+               "^(([xyzt]?mm|[cd]r|db|tr|k|bnd)[0-9]+|r[0-9]{2}[bwd]?|[c-gs]s|st|[re]i[pz]|[abcd]xl|flat|"
+               "byte|([dfqot]|[xyz]?mm)?word|tbyte|ptr|bcst|near|far|short|offset|"
+               "and|or|xor|not|mod|shl|shr|eq|ne|lt|le|gt|ge)$",
+               NULL, 0);
 }

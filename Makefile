@@ -1,0 +1,65 @@
+# Everything that is built goes to build/. `make help` lists the targets.
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+ARGS ?=
+
+VERSION := $(shell sed -n 's/.*CYCLEBOOK_VERSION "\(.*\)"/\1/p' runner/study/version.h)
+ARCH := $(or $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null))),$(shell uname -m))
+JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+PACKAGES := CC='$(CC)' sh runner/packaging/packages.sh
+PKG_CONFIG ?= pkg-config
+LUA_LIBRARY := $(firstword $(foreach name,lua5.4 lua-5.4 lua54 lua,$(shell $(PKG_CONFIG) --exists $(name) 2>/dev/null && echo $(name))))
+LUA_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LUA_LIBRARY) 2>/dev/null))
+
+# `make lint` turns these into errors; a newer compiler's new warning must not stop a user's build.
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+	-Wvla -Wundef
+LANGUAGE := -std=c11 -D_GNU_SOURCE -Irunner -I. $(LUA_CFLAGS)
+# Position-independent, because kernels need the low addresses; no fused arithmetic, so that a run folder
+# gives the same numbers on every machine.
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIE -ffp-contract=off -pthread $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) -pie -pthread $(CFLAGS) $(LDFLAGS)
+LIBRARIES := $(shell $(PKG_CONFIG) --libs $(LUA_LIBRARY) 2>/dev/null) -lpfm -lhpdf -lcsv -lelf -ldl -lm
+
+SOURCES := $(wildcard runner/*/*.[cS] runner/arch/$(ARCH)/*.[cS] report/*.c)
+OBJECTS := $(SOURCES:%=$(BUILD)/objects/%.o)
+LIBRARY_OBJECTS := $(filter-out %/cli/main.c.o,$(OBJECTS))
+LUA_MODULES := $(wildcard lua/*.lua)
+comma := ,
+
+.PHONY: all report setup help clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: ## build build/cyclebook; installs no package
+	@$(PACKAGES) check build
+	@$(MAKE) --no-print-directory -s $(JOBS) $(BUILD)/cyclebook
+
+setup: ## install the system packages that building and reporting need
+	@$(PACKAGES) install build report
+
+report: setup ## set up, build, and run experiments/ into results/latest; ARGS=--quick is shorter
+	@$(MAKE) --no-print-directory all
+	@$(BUILD)/cyclebook run experiments $(ARGS)
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/make \1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 18
+
+clean: ## remove build/
+	rm -rf $(BUILD)
+
+$(BUILD)/cyclebook: $(OBJECTS)
+	@echo "built $@" >&2
+	$(LINK) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/objects/%.o: %
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/objects/runner/notebook/embedded.S.o: $(LUA_MODULES)
+$(BUILD)/objects/runner/notebook/embedded.S.o: CPPFLAGS += \
+	-DLUA_MODULES='$(subst $() ,$(comma),$(basename $(notdir $(LUA_MODULES))))'
+
+-include tests/tests.mk runner/packaging/packaging.mk
+-include $(OBJECTS:.o=.d)

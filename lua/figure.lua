@@ -1,0 +1,133 @@
+-- Checks the table of a `show` cell.
+local blame = require "blame"
+local check = require "check"
+local measurement = require "measurement"
+local native = require "native"
+local query = require "query"
+local sandbox = require "sandbox"
+
+local figure = {}
+
+local METRIC = check.either(check.name, check.callable)
+
+local RULES = {
+  check.table,
+  x = check.name,
+  y = check.name,
+  metric = METRIC,
+  unit = check.text,
+  where = check.table,
+  log = check.one_of("x", "y", "xy"),
+  caption = check.either(check.text, check.callable),
+  model = check.name,
+  published = check.table,
+}
+
+-- The keys that each kind takes besides the measurement, `where` and `caption`.
+figure.kinds = {
+  table = "x metric unit",
+  lines = "x metric unit log",
+  bars = "x metric unit log",
+  heatmap = "x y metric unit log",
+  distribution = "x metric unit log",
+  ports = "model published",
+  frontend = "published",
+  listing = "",
+}
+
+local function rules_of(kind)
+  local rules = { RULES[1], where = RULES.where, caption = RULES.caption }
+  for key in figure.kinds[kind]:gmatch("%S+") do
+    rules[key] = RULES[key]
+  end
+  if kind == "table" then
+    rules.metric = check.either(METRIC, check.list_of(check.name, "a list of names"))
+  end
+  return rules
+end
+
+--- `cpu` as `host.uarch` spells it.
+---@param place Place
+function figure.known_cpu(place, subject, cpu)
+  local names = native.cpu_names()
+  for _, name in ipairs(names) do
+    if name:gsub("%W", "") == cpu:lower():gsub("%W", "") then
+      return name
+    end
+  end
+  blame.fail(blame.key(place, "cpu"), '%s: no CPU is called "%s"; did you mean "%s"?', subject, cpu, native.nearest(cpu, names))
+end
+
+local function flatten_published(place, subject, published)
+  local result = { cpu = "unknown" }
+  subject = subject .. ": `published`"
+  for _, key in ipairs(sandbox.keys(published)) do
+    if math.type(key) ~= "integer" then
+      check.key(place, subject, result, key)
+      result.cpu = figure.known_cpu(place, subject, check.value(place, subject .. "'s cpu", check.name, published.cpu))
+    else
+      local row = check.value(place, subject .. ": each row", check.table, published[key])
+      local flat = { kernel = check.value(place, subject .. ": a row's kernel", check.name, row.kernel) }
+      for _, metric in ipairs(sandbox.keys(row)) do
+        if metric ~= "kernel" then
+          check.value(place, subject .. ": a metric", check.identifier, metric)
+          table.insert(flat, { metric = metric, value = check.value(place, subject .. ": " .. metric, check.number, row[metric]) })
+        end
+      end
+      table.insert(result, flat)
+    end
+  end
+  return result
+end
+
+--- The keys that still vary once `where` has been applied. A condition that nothing meets is an error.
+local function varying(place, subject, domains, where)
+  local found = {}
+  for _, key in ipairs(sandbox.keys(where)) do
+    check.key(blame.key(place, "where"), subject .. ": `where`", domains, key)
+  end
+  for _, key in ipairs(sandbox.keys(domains)) do
+    local count = 0
+    for _, value in ipairs(domains[key]) do
+      count = count + ((where[key] == nil or query.meets(value, where[key])) and 1 or 0)
+    end
+    if count == 0 then
+      blame.fail(blame.key(place, "where"), "%s: no point has %s = %s", subject, key, check.describe(where[key]))
+    end
+    found[#found + 1] = count > 1 and key ~= "kernel" and key or nil
+  end
+  return found
+end
+
+---@param place Place
+---@param measurements table<table, Measured> the measurement behind each handle
+function figure.declare(place, kind, fields, measurements)
+  local subject = "show." .. kind
+  local cell = check.fields(place, subject, rules_of(kind), measurements[fields] and { fields } or fields)
+  cell.kind, cell.measured, cell.where = kind, measurements[cell[1]], cell.where or {}
+  if not cell.measured then
+    blame.fail(place, "%s needs a measurement first: %s { m, ... }", subject, subject)
+  end
+  local domains = measurement.domains(cell.measured)
+  local free = varying(place, subject, domains, cell.where)
+  cell.x = cell.x or (kind == "lines" and #free == 1 and free[1]) or nil
+  for _, key in ipairs { "x", "y" } do
+    if cell[key] and not domains[cell[key]] then
+      local nearest = native.nearest(cell[key], sandbox.keys(domains))
+      blame.fail(blame.key(place, key), '%s: "%s" is not an axis; did you mean "%s"?', subject, cell[key], nearest)
+    elseif not cell[key] and (kind == "heatmap" or (kind == "lines" and key == "x")) then
+      blame.fail(place, "%s needs `%s`, the name of an axis", subject, key)
+    end
+  end
+  if cell.x and cell.x == cell.y then
+    blame.fail(place, "%s: `x` and `y` are the same axis", subject)
+  end
+  cell.published = cell.published and flatten_published(blame.key(place, "published"), subject, cell.published)
+  cell.metrics = type(cell.metric) == "table" and cell.metric or { type(cell.metric) == "string" and cell.metric or nil }
+  if kind == "ports" then
+    table.insert(cell.measured.models, cell.model or "")
+  end
+  return cell
+end
+
+return figure

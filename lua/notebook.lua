@@ -1,0 +1,216 @@
+-- Evaluates a script: gives it the notebook words, and collects its cells. The runner calls only this module.
+local blame = require "blame"
+local check = require "check"
+local figure = require "figure"
+local helpers = require "helpers"
+local kernel = require "kernel"
+local limits = require "limits"
+local measurement = require "measurement"
+local native = require "native"
+local query = require "query"
+local sandbox = require "sandbox"
+
+local notebook = { explain = blame.explain }
+
+local cells, measured_list = {}, {}
+local kernels, measurements = {}, {} -- by the handles that the script holds
+local names = { measure = {}, claim = {} }
+local unfinished = {} -- words that have their name and still wait for their table
+local host
+local reading = true
+
+local function add_cell(place, cell)
+  if not reading then
+    blame.fail(place, "cells cannot be added from inside a kernel's, claim's, figure's or text's function")
+  end
+  cell.place, cell.file, cell.line = place, place.file, place.line
+  cells[#cells + 1] = cell
+end
+
+local function unique(place, word, name, key)
+  if names[word][key] then
+    blame.fail(place, 'duplicate %s "%s"; the first is on line %d', word, name, names[word][key].line)
+  end
+  names[word][key] = place
+end
+
+--- A word that is written `word "name" { ... }`.
+local function named_word(word, rule, define)
+  return function(name, at_once)
+    local place = blame.caller()
+    name = check.value(place, ("the name after `%s`"):format(word), rule, name)
+    local waiting = { place = place, word = word, name = name }
+    unfinished[#unfinished + 1] = waiting
+    local function finish(fields)
+      waiting.done = true
+      return define(place, name, fields)
+    end
+    return at_once and finish(at_once) or finish
+  end
+end
+
+local words = {}
+
+for word, rule in pairs { title = check.name, section = check.name, text = check.either(check.text, check.callable) } do
+  words[word] = function(content)
+    local place = blame.caller()
+    add_cell(place, { kind = word, text = check.value(place, "`" .. word .. "`", rule, content) })
+  end
+end
+
+words.kernel = named_word("kernel", check.name, function(place, name, fields)
+  local handle = { name = name }
+  kernels[handle] = kernel.declare(place, name, fields)
+  return handle
+end)
+
+local planned_points = 0
+
+words.measure = named_word("measure", check.identifier, function(place, name, fields)
+  unique(place, "measure", name, name:lower()) -- some file systems ignore case
+  local measured, handle = measurement.declare(place, name, fields, kernels), { name = name }
+  planned_points = planned_points + measured.size
+  if planned_points > limits.points then
+    blame.fail(place, "the notebook passes the limit of %d points", limits.points)
+  end
+  for word, method in pairs(query.methods) do
+    handle[word] = function(self, conditions)
+      if self ~= handle or (conditions ~= nil and type(conditions) ~= "table") then
+        blame.fail(blame.caller(), "write %s:%s { ... }, with a colon and a table", name, word)
+      elseif not measured.results then
+        blame.fail(blame.caller(), "results exist only inside the functions given to `claim`, `show` and `text`")
+      end
+      return method(measured.results, conditions)
+    end
+  end
+  measurements[handle] = measured
+  measured_list[#measured_list + 1], measured.number = measured, #measured_list + 1
+  add_cell(place, { kind = "measure", measured = measured })
+  return handle
+end)
+
+local CLAIM_RULES = {
+  id = check.name,
+  value = check.callable,
+  above = check.number,
+  below = check.number,
+  published = check.table,
+  unit = check.text,
+  untestable = check.name,
+  headline = check.boolean,
+}
+
+words.claim = named_word("claim", check.name, function(place, sentence, fields)
+  local subject = ('claim "%s"'):format(sentence)
+  local cell = check.fields(place, subject, CLAIM_RULES, fields)
+  cell.kind, cell.text, cell.id = "claim", sentence, cell.id or sentence
+  unique(place, "claim", cell.id, cell.id)
+  if not cell.untestable and not (cell.value and (cell.above or cell.below)) then
+    blame.fail(place, "%s needs a `value` and a bound, `above` or `below`", subject)
+  elseif cell.above and cell.below and cell.above > cell.below then
+    blame.fail(place, "%s: nothing is both above %s and below %s", subject, cell.above, cell.below)
+  end
+  local rules = { value = check.number, cpu = check.name }
+  local published = check.fields(blame.key(place, cell.published and "published"), subject .. ": `published`", rules, cell.published or {})
+  cell.published, cell.published_value = nil, published.value
+  cell.published_cpu = published.cpu and figure.known_cpu(place, subject, published.cpu)
+  add_cell(place, cell)
+  return true
+end)
+
+words.show = setmetatable({}, {
+  __index = function(_, kind)
+    check.key(blame.caller(), "show", figure.kinds, kind)
+    return function(fields)
+      local place = blame.caller()
+      add_cell(place, figure.declare(place, kind, fields, measurements))
+    end
+  end,
+})
+
+local function run_file(environment, path, text, ...)
+  local chunk, problem = load(text, blame.add_file(path, text), "t", environment)
+  return (chunk or error(problem, 0))(...)
+end
+
+local function add_require(environment)
+  local loaded = {}
+  function environment.require(name)
+    if type(name) ~= "string" or not name:find("^[%w_-][%w_./-]*$") or name:find("[./][./]") then
+      blame.fail(blame.caller(), "require takes the name of a module beside the script, not %s", check.describe(name))
+    end
+    local file = name:gsub("%.", "/") .. ".lua"
+    if loaded[file] == loaded then
+      blame.fail(blame.caller(), 'module "%s" requires itself', name)
+    elseif loaded[file] == nil then
+      if not reading then
+        blame.fail(blame.caller(), "require modules at the top of the script, so that they are kept with the run")
+      end
+      local path, text = native.read_module(file)
+      loaded[file] = loaded
+      local result = run_file(environment, path, text, name)
+      loaded[file] = result == nil or result
+    end
+    return loaded[file]
+  end
+end
+
+---@param facts { arch: string, uarch: string, flags: string, quick: boolean }
+function notebook.evaluate(path, text, facts)
+  local environment = sandbox.create(native.print)
+  host = { arch = facts.arch, flags = {} }
+  environment.host, environment.quick = { arch = facts.arch, uarch = facts.uarch, flags = {} }, facts.quick
+  for flag in facts.flags:gmatch("%S+") do
+    host.flags[flag], environment.host.flags[flag] = true, true
+  end
+  for _, source in ipairs { words, helpers } do
+    for name, word in pairs(source) do
+      environment[name] = word
+    end
+  end
+  add_require(environment)
+  run_file(environment, path, text)
+  reading = false
+  for _, waiting in ipairs(unfinished) do
+    if not waiting.done then
+      blame.fail(waiting.place, '%s "%s" needs a table after its name', waiting.word, waiting.name)
+    end
+  end
+  return { cells = cells, measurements = measured_list }
+end
+
+---@param choices integer[] for each axis, which of its values
+function notebook.resolve(measurement_number, kernel_number, choices)
+  local measured, point = measured_list[measurement_number], {}
+  for i, axis in ipairs(measured.axes) do
+    point[axis.name] = axis.values[choices[i]]
+  end
+  return kernel.resolve(measured.kernels[kernel_number], point, host)
+end
+
+function notebook.bind(measurement_number, handle, rows)
+  measured_list[measurement_number].results = query.bind(measured_list[measurement_number], handle, rows)
+end
+
+--- The rows that a figure shows.
+function notebook.select(cell_number)
+  local cell = cells[cell_number]
+  blame.current = cell.place
+  return query.select(cell.measured.results, cell.where)
+end
+
+--- Calls one of a cell's functions, on a point if `row` is given, and checks the type of its result.
+function notebook.call(cell_number, key, wanted, row)
+  local cell = cells[cell_number]
+  blame.current = cell.place
+  math.randomseed(0)
+  local result = cell[key](row and query.point(cell.measured.results, row))
+  if wanted == "string" and type(result) == "number" then
+    return tostring(check.plain(result))
+  elseif type(result) ~= wanted then
+    blame.fail(blame.key(cell.place, key), "the function for `%s` must return a %s, not %s", key, wanted, check.describe(result))
+  end
+  return result
+end
+
+return notebook

@@ -1,0 +1,145 @@
+-- What claims, figures and prose can ask of a measurement once it has results.
+local blame = require "blame"
+local check = require "check"
+local native = require "native"
+local sandbox = require "sandbox"
+
+local query = {}
+
+---@class Results
+---@field measured Measured
+---@field handle userdata the runner's own measurement
+---@field rows table[] each point's kernel and axes
+---@field points table[] the same, as the notebook sees them
+---@field index table<string, table<any, integer[]>> for each key and value, the rows that have it
+
+--- Whether a value meets a condition: a value, a list or a predicate.
+function query.meets(value, condition)
+  if type(condition) == "function" then
+    return condition(value)
+  elseif type(condition) == "table" then
+    for _, listed in ipairs(condition) do
+      if listed == value then
+        return true
+      end
+    end
+    return false
+  end
+  return value == condition
+end
+
+--- Metrics are fetched when they are read, which is how the runner learns what a claim depends on.
+---@param results Results
+local function point_view(results, row, held_out)
+  local function read(origin)
+    return function(_, name)
+      return native.metric(results.handle, row, name, origin, held_out)
+    end
+  end
+  local point, plain = {}, read(nil)
+  for key, value in pairs(results.rows[row]) do
+    point[key] = value
+  end
+  return setmetatable(point, {
+    __index = function(_, name)
+      if name == "probed" or name == "modelled" then
+        return setmetatable({}, { __index = read(name) })
+      end
+      return plain(point, name)
+    end,
+  })
+end
+
+---@param results Results
+function query.point(results, row)
+  results.points[row] = results.points[row] or point_view(results, row, false)
+  return results.points[row]
+end
+
+---@return Results
+function query.bind(measured, handle, rows)
+  local results = { measured = measured, handle = handle, rows = rows, points = {}, index = {}, every = {} }
+  for row, fields in ipairs(rows) do
+    results.every[row] = row
+    for key, value in pairs(fields) do
+      results.index[key] = results.index[key] or {}
+      results.index[key][value] = results.index[key][value] or {}
+      table.insert(results.index[key][value], row)
+    end
+  end
+  return results
+end
+
+---@param results Results
+---@return integer[] rows
+function query.select(results, conditions)
+  local candidates, matches = results.every, {}
+  local keys = sandbox.keys(conditions or {})
+  for _, key in ipairs(keys) do
+    local condition = conditions[key]
+    if not results.index[key] then
+      check.key(blame.caller(), ('measurement "%s"'):format(results.measured.name), results.index, key)
+    elseif type(condition) ~= "table" and type(condition) ~= "function" then
+      local having = results.index[key][condition] or {}
+      candidates = #having < #candidates and having or candidates
+    end
+  end
+  for _, row in ipairs(candidates) do
+    local met = true
+    for _, key in ipairs(keys) do
+      met = met and query.meets(results.rows[row][key], conditions[key])
+    end
+    matches[#matches + 1] = met and row or nil
+  end
+  return matches
+end
+
+local function describe(results, word, conditions)
+  local parts = {}
+  for i, key in ipairs(sandbox.keys(conditions or {})) do
+    parts[i] = key .. " = " .. check.describe(conditions[key])
+  end
+  return ("%s:%s { %s }"):format(results.measured.name, word, table.concat(parts, ", "))
+end
+
+local function select_quiet(results, conditions)
+  local rows, quiet = query.select(results, conditions), {}
+  for _, row in ipairs(rows) do
+    quiet[#quiet + 1] = not native.is_noisy(results.handle, row) and row or nil
+  end
+  if #quiet == #rows or (#rows - #quiet) * 10 > #rows then
+    return rows
+  end
+  native.note(("left out %d noisy of %d points"):format(#rows - #quiet, #rows))
+  return quiet
+end
+
+query.methods = {}
+
+function query.methods.at(results, conditions)
+  local rows = query.select(results, conditions)
+  if #rows ~= 1 then
+    blame.fail(blame.caller(), "%s matches %d points, not one", describe(results, "at", conditions), #rows)
+  end
+  return query.point(results, rows[1])
+end
+
+function query.methods.all(results, conditions)
+  local points = {}
+  for i, row in ipairs(select_quiet(results, conditions)) do
+    points[i] = query.point(results, row)
+  end
+  return points
+end
+
+for word, sign in pairs { fastest = -1, slowest = 1 } do
+  query.methods[word] = function(results, conditions)
+    local rows = select_quiet(results, conditions)
+    if #rows == 0 then
+      blame.fail(blame.caller(), "%s matches no point", describe(results, word, conditions))
+    end
+    return point_view(results, native.choose(results.handle, rows, sign), #rows > 1)
+  end
+end
+
+return query

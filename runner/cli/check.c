@@ -1,0 +1,107 @@
+// cyclebook check
+#include "base/text.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "measure/campaign.h"
+#include "study/wording.h"
+
+#include <inttypes.h>
+
+// Typical of a short kernel, and of filling memory.
+static const double VISIT_SECONDS = 3e-3, DATA_SECONDS_PER_BYTE = 1.5e-9, FIXED_SECONDS = 0.5;
+enum { MOST_LINES = 200, BYTES_COLUMN = 3 * 11 };
+
+static void print_listing(const Point *point) {
+    terminal_print("\n%s:", point->label);
+    const Listing *listing = &point->listing;
+    for (size_t i = 0; i < listing->count && i < MOST_LINES; i++) {
+        const Instruction *instruction = &listing->instructions[i];
+        Buffer bytes = {0};
+        for (size_t j = 0; j < instruction->size; j++)
+            buffer_format(&bytes, "%02x ", instruction->bytes[j]);
+        if (instruction->part < PART_COUNT &&
+            (i ? instruction[-1].part != instruction->part : instruction->part != PART_LOOP))
+            terminal_print("  %s", part_names[instruction->part]);
+        terminal_print("  %c %08" PRIx64 "  %-*s%s", instruction->hot ? '|' : ' ', instruction->address,
+                       BYTES_COLUMN, bytes.bytes, instruction->text);
+        buffer_free(&bytes);
+    }
+    if (listing->count > MOST_LINES)
+        terminal_print("    ... and %zu more instructions", listing->count - MOST_LINES);
+}
+
+// Lists each kernel at its first point. Returns the estimated seconds.
+static double print_measurement(Study *study, const PmuCheck *pmu, const Chapter *chapter, Planned *planned,
+                                bool quick, bool *failed) {
+    Measurement *measurement = &planned->measurement;
+    Passes passes = passes_plan(&study->arena, &study->host, pmu, &planned->events, measurement);
+    terminal_print("%s/%s: %s, %s", chapter->name, measurement->name,
+                   wording_count(&study->arena, measurement->point_count, "point"),
+                   wording_count(&study->arena, passes.count, "pass"));
+    for (size_t i = 0; i < measurement->counter_count; i++)
+        if (measurement->counters[i].unavailable &&
+            (!i ||
+             !text_equal(measurement->counters[i].unavailable, measurement->counters[i - 1].unavailable)))
+            terminal_print("  %s is unavailable: %s", measurement->counters[i].name,
+                           measurement->counters[i].unavailable);
+    double seconds = 0;
+    const char *listed = NULL;
+    for (size_t i = 0; i < measurement->point_count; i++) {
+        const Point *point = &measurement->points[i];
+        const Kernel *kernel = planned->programs[i].kernel;
+        if (point->listing.count && point->kernel != listed) {
+            print_listing(point);
+            listed = point->kernel;
+        }
+        if (point->status >= STATUS_SKIPPED && (!i || !text_equal(point->note, point[-1].note)))
+            terminal_print("  %s will be %s: %s", point->label, status_names[point->status], point->note);
+        *failed |= point->status == STATUS_FAILED;
+        double visit = VISIT_SECONDS * (double)passes.count;
+        for (size_t j = 0; j < kernel->data_count; j++)
+            visit += DATA_SECONDS_PER_BYTE * (double)kernel->data[j].size;
+        seconds += point->status == STATUS_OK
+                       ? visit * (double)campaign_typical_visits(planned->declared.repetitions, quick)
+                       : 0;
+    }
+    terminal_print("%s", "");
+    return seconds;
+}
+
+static int check(Study *study, const Arguments *arguments, Error *error) {
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        if (!study_add(study, arguments->operands[i], error))
+            return -1;
+    PmuCheck pmu;
+    pmu_check(&study->arena, &study->catalog, &study->host, &pmu);
+    bool quick = arguments->given[OPTION_QUICK], failed = false;
+    double seconds = FIXED_SECONDS;
+    for (const Chapter *chapter = study->chapters; chapter < study->chapters + study->chapter_count;
+         chapter++)
+        for (size_t i = 0; i < chapter->measurement_count; i++)
+            seconds += print_measurement(study, &pmu, chapter, &chapter->measurements[i], quick, &failed);
+    terminal_print("%s: an estimated %.1f s of measuring if the kernels are short, and at most %.0f s of "
+                   "waiting for a quiet core",
+                   wording_count(&study->arena, study->point_count, "point"), seconds,
+                   conduct_default_patience(study->point_count, quick));
+    return failed ? EXIT_TROUBLE : EXIT_DONE;
+}
+
+static int perform(Arguments *arguments, Error *error) {
+    Study study;
+    int status = study_open(&study, -1, arguments->given[OPTION_QUICK], &terminal_warnings, error)
+                     ? check(&study, arguments, error)
+                     : -1;
+    study_close(&study);
+    return status;
+}
+
+const Command check_command = {
+    .name = "check",
+    .operands = "SCRIPT|DIR...",
+    .summary = "Build notebooks, list their code and estimate the time; measure nothing",
+    .options = "quick",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .examples = "  cyclebook check sums.lua\n",
+    .perform = perform,
+};

@@ -1,0 +1,78 @@
+// Chooses the command, and turns its errors into messages and exit statuses.
+#include "base/text.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "measure/worker.h"
+#include "study/version.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const Command *const commands[] = {&run_command, &report_command, &check_command,
+                                          &asm_command, &new_command,    &doctor_command};
+
+static void print_overview(FILE *stream) {
+    fputs("cyclebook: experiment notebooks for CPU micro-architecture\n\nusage: cyclebook COMMAND ...\n\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n`cyclebook COMMAND --help` has each one's options and examples; `cyclebook --version` the "
+          "version.\n"
+          "To start: cyclebook new first && cyclebook run first.lua\n",
+          stream);
+}
+
+static int dispatch(int count, char **values, Error *error) {
+    bool wants_help = text_among(values[0], "help --help -h");
+    if (text_among(values[0], "--version version")) {
+        puts("cyclebook " CYCLEBOOK_VERSION);
+        return EXIT_DONE;
+    }
+    if (wants_help && count == 1) {
+        print_overview(stdout);
+        return EXIT_DONE;
+    }
+    Suggestion suggestion = {.word = values[wants_help]};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        suggestion_consider(&suggestion, commands[i]->name);
+        if (!text_equal(commands[i]->name, suggestion.word))
+            continue;
+        Arguments arguments = {0};
+        if (!wants_help && !options_parse(commands[i], count, values, &arguments, error))
+            return -1;
+        int status = EXIT_DONE;
+        if (wants_help || arguments.given[OPTION_HELP])
+            options_print_help(commands[i], stdout);
+        else
+            status = commands[i]->perform(&arguments, error);
+        arena_free(&arguments.arena);
+        return status;
+    }
+    error_describe(error, true, "there is no command `%s`; did you mean `%s`?", suggestion.word,
+                   text_ends(suggestion.word, ".lua") ? "run" : suggestion.nearest);
+    return -1;
+}
+
+int main(int count, char **values) {
+    if (count == 2 && text_equal(values[1], WORKER_ARGUMENT))
+        _Exit(worker_main());
+    if (count < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    setenv("LC_ALL", "C", 1); // the tools' output is parsed
+    signal(SIGXFSZ, SIG_IGN); // a file that outgrows its limit is then a failed write like any other
+    signal(SIGCHLD, SIG_DFL); // if it were inherited as ignored, children could not be waited for
+    Error error = {0};
+    int status = dispatch(count - 1, values + 1, &error);
+    if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout))) {
+        error_describe(&error, false, "cannot write to standard output: %s", strerror(errno));
+        status = -1;
+    }
+    if (status < 0)
+        terminal_say("cyclebook: %s", error.message);
+    terminal_end_if_interrupted();
+    return status >= 0 ? status : error.bad_input ? EXIT_USAGE : EXIT_TROUBLE;
+}

@@ -1,0 +1,31 @@
+// cyclebook report
+#include "base/text.h"
+#include "cli/session.h"
+#include "study/publish.h"
+
+static int perform(Arguments *arguments, Error *error) {
+    const char *output = arguments->given[OPTION_OUTPUT];
+    if (!output)
+        output = arguments->operand_count > 1
+                     ? "comparison.pdf"
+                     : arena_format(&arguments->arena, "%s/report.pdf", arguments->operands[0]);
+    if (!text_ends(output, ".pdf") && !publish_is_markdown(output) && !text_starts(output, "/dev/")) {
+        error_describe(error, true, "-o must name a .pdf or .md file, not %s", output);
+        return -1;
+    }
+    return session_report(arguments, arguments->operands, arguments->operand_count, output, error);
+}
+
+const Command report_command = {
+    .name = "report",
+    .operands = "RUN...",
+    .summary = "Redraw a stored run without measuring, or compare several",
+    .output = "a .pdf or .md file (default: RUN/report.pdf, or comparison.pdf)",
+    .options = "script strict paper figures",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .examples = "  cyclebook report results/latest -o summary.md\n"
+                "  cyclebook report results/latest --script sums.lua --figures figures\n"
+                "  cyclebook report before after --strict\n",
+    .perform = perform,
+};

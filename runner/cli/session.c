@@ -1,0 +1,191 @@
+// Measuring scripts into a folder, and reporting on one.
+#include "cli/session.h"
+
+#include "base/text.h"
+#include "cli/terminal.h"
+#include "report/report.h"
+#include "study/compose.h"
+#include "study/publish.h"
+#include "study/wording.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/random.h>
+
+enum { DEFAULT_TIMEOUT_SECONDS = 10, SEED_RANGE = 1000000000, MOST_LISTED_POINTS = 24 };
+
+Order session_order(Arguments *arguments) {
+    uint32_t seed = 0;
+    if (getrandom(&seed, sizeof seed, 0) < 0)
+        seed = 1;
+    Buffer command = {0};
+    buffer_text(&command, "cyclebook run");
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        char *path = arena_text(&arguments->arena, arguments->operands[i]);
+        while (text_ends(path, "/") && path[1])
+            path[strlen(path) - 1] = '\0';
+        buffer_format(&command, " %s", text_shell_quoted(&arguments->arena, basename(path)));
+    }
+    buffer_text(&command, options_for_the_record(arguments));
+    const char *const *given = arguments->given;
+    RunOptions options = {
+        .folder = given[OPTION_OUTPUT] || !given[OPTION_RESUME] ? given[OPTION_OUTPUT] : LATEST_RUN,
+        .resume = given[OPTION_RESUME],
+        .seed = (uint64_t)options_number(arguments, OPTION_SEED, seed % SEED_RANGE),
+        .repetitions = (size_t)options_number(arguments, OPTION_REPETITIONS, 0),
+        .patience_seconds = options_number(arguments, OPTION_PATIENCE, -1),
+        .timeout_seconds = options_number(arguments, OPTION_TIMEOUT, DEFAULT_TIMEOUT_SECONDS),
+        .paper = given[OPTION_PAPER] ? given[OPTION_PAPER] : "a4",
+        .command = buffer_finish(&command, &arguments->arena)};
+    return (Order){arguments->operands,
+                   arguments->operand_count,
+                   options,
+                   given[OPTION_QUICK],
+                   (int)options_number(arguments, OPTION_CPU, -1),
+                   false};
+}
+
+static bool measure_study(Arena *arena, Study *study, const Order *order, const char **path, Error *error) {
+    for (size_t i = 0; i < order->script_count; i++)
+        if (!study_add(study, order->scripts[i], error))
+            return false;
+    Folder folder;
+    Progress progress;
+    if (!home_settle(arena, study, &order->options, &folder, error))
+        return false;
+    *path = folder.path;
+    if (!order->silent)
+        terminal_say("measuring %s on %s into %s", wording_count(arena, study->point_count, "point"),
+                     wording_machine(arena, &study->host.facts), *path);
+    Observer observer = terminal_observe(&progress, order->silent);
+    bool measured = conduct_run(study, &order->options, &observer, &folder, error);
+    terminal_stop_observing();
+    if (!measured && !order->silent)
+        error_describe(error, false,
+                       "%s; the finished measurements are kept. To complete the run, repeat the command with "
+                       "`-o %s --resume`",
+                       error->message, text_shell_quoted(arena, *path));
+    return measured;
+}
+
+bool session_measure(Arena *arena, Order *order, const char **folder, Error *error) {
+    if (!order->silent && !report_font_folder())
+        return FAIL(error, "the report needs the Liberation fonts; install fonts-liberation");
+    if (order->options.resume && !home_recall(order->options.folder, &order->options, &order->quick, error))
+        return false;
+    Study study;
+    bool measured = study_open(&study, order->cpu, order->quick, &terminal_warnings, error) &&
+                    measure_study(arena, &study, order, folder, error);
+    study_close(&study);
+    return measured;
+}
+
+static void print_points(Review *review) {
+    Arena *arena = &review->arena;
+    for (const Book *book = review->books; book < review->books + review->book_count; book++) {
+        for (size_t i = 0; i < book->notebook.measurement_count; i++) {
+            for (const Point *point = book->results[i]->points;
+                 point < book->results[i]->points + book->results[i]->point_count; point++) {
+                const Estimate *cycles = point_estimate(point, "cycles", ORIGIN_COUNT);
+                terminal_print(
+                    "%s %s: %s%s", book->results[i]->name, point->label,
+                    wording_estimate(arena, cycles->status, cycles->value, cycles->low, cycles->high),
+                    isfinite(cycles->value) ? arena_format(arena, " cycles, %s", origin_names[cycles->origin])
+                                            : "");
+            }
+        }
+    }
+}
+
+// A small run has its points printed too.
+void session_print_verdicts(Review *review) {
+    Arena *arena = &review->arena;
+    size_t statuses[STATUS_COUNT] = {0}, points = 0;
+    review_count_statuses(review, statuses);
+    for (Status status = 0; status < STATUS_COUNT; status++)
+        points += statuses[status];
+    if (points <= MOST_LISTED_POINTS)
+        print_points(review);
+    for (const Finding *finding = review->findings; finding < review->findings + review->finding_count;
+         finding++) {
+        const Cell *claim = finding->cell;
+        const Outcome *outcome = &finding->outcome;
+        const char *value = wording_value(arena, outcome->value, outcome->low, outcome->high);
+        const char *interval = wording_interval(arena, outcome->value, outcome->low, outcome->high);
+        terminal_print("%-12s %-4s %s%s%s%s", verdict_names[finding->verdict],
+                       text_equal(claim->id, claim->text) ? "" : claim->id, claim->text, *value ? ": " : "",
+                       value, *interval ? arena_format(arena, " (%s)", interval) : "");
+    }
+    if (review->finding_count)
+        terminal_print("%s", wording_verdicts(arena, review));
+    if (points)
+        terminal_print("%s: %s", wording_count(arena, points, "point"),
+                       wording_tally(arena, statuses, status_names, STATUS_COUNT));
+    if (review->run.grounds.distrust)
+        terminal_say("cyclebook: %s", review->run.grounds.distrust);
+    else if (statuses[STATUS_NOISY])
+        terminal_say("cyclebook: noisy points found no quiet core in time; give a longer --patience, or use "
+                     "a quieter machine");
+}
+
+int session_status(const Review *review, bool strict) {
+    size_t statuses[STATUS_COUNT] = {0};
+    review_count_statuses(review, statuses);
+    bool trouble = review->errors || statuses[STATUS_FAILED];
+    for (size_t i = 0; strict && i < review->finding_count; i++)
+        trouble |=
+            review->findings[i].verdict != VERDICT_HOLDS && review->findings[i].verdict != VERDICT_UNTESTABLE;
+    return trouble ? EXIT_TROUBLE : EXIT_DONE;
+}
+
+int session_conclude(const char *folder, bool strict, Error *error) {
+    Review review;
+    int status = -1;
+    if (review_open(&review, folder, NULL, &terminal_warnings, error) && review_store(&review, error)) {
+        const char *path = folder_path(&review.run.folder, "report.pdf");
+        Document document = compose_report(&review, false);
+        compose_attachments(&review, &document);
+        if (publish_document(&document, path, &terminal_warnings, error)) {
+            session_print_verdicts(&review);
+            terminal_print("report: %s", path);
+            status = session_status(&review, strict);
+        }
+    }
+    review_close(&review);
+    return status;
+}
+
+static int draw(const Arguments *arguments, Review *reviews, size_t count, const char *output, Error *error) {
+    const char *const *given = arguments->given;
+    bool differ = false, markdown = publish_is_markdown(output);
+    Document document =
+        count > 1 ? compose_comparison(reviews, count, &differ) : compose_report(reviews, markdown);
+    if (count == 1 && !markdown)
+        compose_attachments(reviews, &document);
+    if (given[OPTION_PAPER])
+        document.paper = text_equal(given[OPTION_PAPER], "letter") ? PAPER_LETTER : PAPER_A4;
+    if (!publish_document(&document, output, &terminal_warnings, error) ||
+        (given[OPTION_FIGURES] &&
+         !publish_figures(&document, given[OPTION_FIGURES], &terminal_warnings, error)))
+        return -1;
+    if (count == 1)
+        session_print_verdicts(reviews);
+    terminal_print("%s: %s", count == 1 ? "report" : "comparison", output);
+    int status = differ && given[OPTION_STRICT] ? EXIT_TROUBLE : EXIT_DONE;
+    for (size_t i = 0; i < count; i++)
+        status |= session_status(&reviews[i], count == 1 && given[OPTION_STRICT]);
+    return status;
+}
+
+int session_report(Arguments *arguments, char *const *runs, size_t count, const char *output, Error *error) {
+    Review *reviews = NEW(&arguments->arena, Review, count);
+    size_t opened = 0;
+    bool sound = true;
+    for (; sound && opened < count; opened++)
+        sound = review_open(&reviews[opened], runs[opened], arguments->given[OPTION_SCRIPT],
+                            &terminal_warnings, error);
+    int status = sound ? draw(arguments, reviews, count, output, error) : -1;
+    while (opened)
+        review_close(&reviews[--opened]);
+    return status;
+}

@@ -1,0 +1,26 @@
+// The steps that several commands share: measuring scripts into a folder, and reporting on one.
+#pragma once
+
+#include "cli/options.h"
+#include "study/home.h"
+#include "study/review.h"
+
+typedef struct {
+    char *const *scripts;
+    size_t script_count;
+    RunOptions options;
+    bool quick;
+    int cpu;
+    bool silent;
+} Order;
+
+// From the command line, for its operands.
+Order session_order(Arguments *arguments);
+// `folder` receives the run's path.
+bool session_measure(Arena *arena, Order *order, const char **folder, Error *error);
+// Writes a freshly measured run's derived files and its report, and prints its verdicts.
+int session_conclude(const char *folder, bool strict, Error *error);
+void session_print_verdicts(Review *review);
+int session_status(const Review *review, bool strict);
+// Draws one run, or compares several, as the arguments say.
+int session_report(Arguments *arguments, char *const *runs, size_t count, const char *output, Error *error);

@@ -1,0 +1,37 @@
+// What the files of notebook/ share.
+#pragma once
+
+#include "base/hash.h"
+#include "notebook/notebook.h"
+#include "notebook/state.h"
+
+typedef struct Interpreter {
+    Arena *arena;
+    lua_State *lua;
+    Script script;
+    const ScriptFile **files; // in the order loaded, as lua/blame.lua numbers them
+    size_t file_count;
+    Reader *reader; // of the evaluation under way
+} Interpreter;
+
+// The bottom of the Lua stack.
+enum { STACK_MODULE = 1, STACK_HANDLER, STACK_BASE = STACK_HANDLER };
+
+static inline Interpreter *interpreter_of(lua_State *lua) {
+    return *(Interpreter **)lua_getextraspace(lua);
+}
+
+// Clears the stack and pushes a function of lua/notebook.lua.
+void interpreter_begin(Interpreter *interpreter, const char *function);
+bool interpreter_call(Interpreter *interpreter, int arguments, Error *error);
+// Checks the encoding, and adds the file to the list. Returns its text without a byte-order mark, or NULL.
+const char *interpreter_add_file(Interpreter *interpreter, const char *path, Contents contents, Error *error);
+// The file that the table on top of the stack names in its field `file`.
+const ScriptFile *interpreter_file(const Interpreter *interpreter);
+
+// Opens the module `native`.
+int native_open(lua_State *lua);
+// Its functions that read results.
+extern const luaL_Reg native_result_functions[];
+// Whether some CPU has a metric of this name.
+bool native_is_metric(const Catalog *catalog, const char *name);

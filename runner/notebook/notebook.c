@@ -1,0 +1,195 @@
+// Evaluates a script, and reads its cells and measurements.
+#include "base/text.h"
+#include "notebook/interpreter.h"
+
+#include <math.h>
+#include <string.h>
+
+void interpreter_begin(Interpreter *interpreter, const char *function) {
+    lua_settop(interpreter->lua, STACK_BASE);
+    lua_getfield(interpreter->lua, STACK_MODULE, function);
+}
+
+bool interpreter_call(Interpreter *interpreter, int arguments, Error *error) {
+    return state_call(interpreter->lua, arguments, STACK_HANDLER, interpreter->script.path, error);
+}
+
+const char *interpreter_add_file(Interpreter *interpreter, const char *path, Contents contents,
+                                 Error *error) {
+    const char *text = contents.bytes;
+    size_t valid = text_utf8_length(text, strlen(text));
+    if (valid < contents.length) {
+        int line = 1;
+        for (size_t i = 0; i < valid; i++)
+            line += text[i] == '\n';
+        const char *cause = text_starts(text, "\033Lua") ? "this is compiled Lua, not a script"
+                            : strlen(text) < contents.length || (unsigned char)text[0] >= 0xfe
+                                ? "this looks like UTF-16, or is not text at all"
+                                : "this line is not UTF-8, but probably Latin-1 or Windows-1252";
+        error_describe(error, true, "%s:%d: %s; save the file as UTF-8", path, line, cause);
+        return NULL;
+    }
+    text += text_starts(text, "\ufeff") ? strlen("\ufeff") : 0;
+    *PUSH(interpreter->arena, interpreter->files, interpreter->file_count) =
+        arena_copy(interpreter->arena, &(ScriptFile){path, text}, sizeof(ScriptFile));
+    return text;
+}
+
+const ScriptFile *interpreter_file(const Interpreter *interpreter) {
+    return interpreter->files[field_integer(interpreter->lua, "file", 1) - 1];
+}
+
+static Value read_value(lua_State *lua, Arena *arena) {
+    if (lua_type(lua, -1) == LUA_TBOOLEAN)
+        return (Value){VALUE_BOOLEAN, lua_toboolean(lua, -1) ? "true" : "false", lua_toboolean(lua, -1)};
+    if (lua_type(lua, -1) == LUA_TNUMBER)
+        return (Value){VALUE_NUMBER, value_number_text(arena, lua_tonumber(lua, -1)), lua_tonumber(lua, -1)};
+    return (Value){VALUE_TEXT, arena_text(arena, lua_tostring(lua, -1)), 0};
+}
+
+static Axis read_axis(lua_State *lua, Arena *arena) {
+    Axis axis = {.name = field_text(lua, arena, "name")};
+    axis.count = field_list(lua, "values");
+    axis.values = NEW(arena, Value, axis.count);
+    for (size_t i = 0; i < axis.count; i++, lua_pop(lua, 1)) {
+        list_item(lua, i);
+        axis.values[i] = read_value(lua, arena);
+    }
+    lua_pop(lua, 1);
+    return axis;
+}
+
+static Declared read_measurement(const Interpreter *interpreter) {
+    lua_State *lua = interpreter->lua;
+    Arena *arena = interpreter->arena;
+    Declared declared = {.name = field_text(lua, arena, "name"),
+                         .counters_line = (int)field_integer(lua, "counters_line", 0),
+                         .point_count = (size_t)field_integer(lua, "size", 0),
+                         .repetitions = (size_t)field_integer(lua, "repetitions", 0)};
+    declared.counters = field_texts(lua, arena, "counters", &declared.counter_count);
+    declared.models = field_texts(lua, arena, "models", &declared.model_count);
+    field_list(lua, "place");
+    declared.file = interpreter_file(interpreter);
+    declared.line = (int)field_integer(lua, "line", 0);
+    lua_pop(lua, 1);
+    declared.kernel_count = field_list(lua, "kernels");
+    declared.kernels = NEW(arena, const char *, declared.kernel_count);
+    for (size_t i = 0; i < declared.kernel_count; i++, lua_pop(lua, 1)) {
+        list_item(lua, i);
+        declared.kernels[i] = field_text(lua, arena, "name");
+    }
+    lua_pop(lua, 1);
+    declared.axis_count = field_list(lua, "axes");
+    declared.axes = NEW(arena, Axis, declared.axis_count);
+    for (size_t i = 0; i < declared.axis_count; i++, lua_pop(lua, 1)) {
+        list_item(lua, i);
+        declared.axes[i] = read_axis(lua, arena);
+    }
+    lua_pop(lua, 1);
+    return declared;
+}
+
+static void read_published(lua_State *lua, Arena *arena, Cell *cell) {
+    size_t rows = field_list(lua, "published");
+    cell->published_cpu = rows ? field_text(lua, arena, "cpu") : cell->published_cpu;
+    for (size_t i = 0; i < rows; i++, lua_pop(lua, 1)) {
+        list_item(lua, i);
+        const char *kernel = field_text(lua, arena, "kernel");
+        for (size_t j = 0, count = lua_rawlen(lua, -1); j < count; j++, lua_pop(lua, 1)) {
+            list_item(lua, j);
+            *PUSH(arena, cell->published, cell->published_count) =
+                (Published){kernel, field_text(lua, arena, "metric"), field_number(lua, "value", NAN)};
+        }
+    }
+    lua_pop(lua, 1);
+}
+
+static Cell read_cell(const Interpreter *interpreter) {
+    static const char *const kinds[CELL_KIND_COUNT] = {
+        "title", "section", "text",         "measure", "claim",    "table",  "lines",
+        "bars",  "heatmap", "distribution", "ports",   "frontend", "listing"};
+    lua_State *lua = interpreter->lua;
+    Arena *arena = interpreter->arena;
+    Cell cell = {.file = interpreter_file(interpreter),
+                 .line = (int)field_integer(lua, "line", 0),
+                 .unit = field_text(lua, arena, "unit"),
+                 .published_cpu = field_text(lua, arena, "published_cpu"),
+                 .id = field_text(lua, arena, "id"),
+                 .untestable = field_text(lua, arena, "untestable"),
+                 .above = field_number(lua, "above", -INFINITY),
+                 .below = field_number(lua, "below", INFINITY),
+                 .published_value = field_number(lua, "published_value", NAN),
+                 .headline = field_boolean(lua, "headline"),
+                 .x = field_text(lua, arena, "x"),
+                 .y = field_text(lua, arena, "y"),
+                 .log = field_text(lua, arena, "log"),
+                 .model = field_text(lua, arena, "model"),
+                 .metric_computed = field_type(lua, "metric") == LUA_TFUNCTION};
+    for (const char *kind = field_text(lua, arena, "kind"); !text_equal(kinds[cell.kind], kind);)
+        cell.kind++;
+    const char *text_key = cell.kind >= CELL_TABLE ? "caption" : "text";
+    cell.text = field_text(lua, arena, text_key);
+    cell.text_computed = field_type(lua, text_key) == LUA_TFUNCTION;
+    cell.metrics = field_texts(lua, arena, "metrics", &cell.metric_count);
+    read_published(lua, arena, &cell);
+    field_list(lua, "measured");
+    cell.measurement = lua_istable(lua, -1) ? (size_t)field_integer(lua, "number", 1) - 1 : 0;
+    lua_pop(lua, 1);
+    return cell;
+}
+
+static void push_facts(lua_State *lua, const Facts *facts) {
+    static const char *const keys[] = {"arch", "uarch", "flags"};
+    lua_newtable(lua);
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        lua_pushstring(lua, facts_get(facts, keys[i]));
+        lua_setfield(lua, -2, keys[i]);
+    }
+    lua_pushboolean(lua, strcasecmp(facts_get(facts, "quick"), "true") == 0);
+    lua_setfield(lua, -2, "quick");
+}
+
+bool notebook_open(Arena *arena, const Script *script, Notebook *notebook, Error *error) {
+    Interpreter *interpreter = NEW(arena, Interpreter, 1);
+    lua_State *lua = state_open();
+    *interpreter = (Interpreter){.arena = arena, .lua = lua, .script = *script};
+    *notebook = (Notebook){.interpreter = interpreter};
+    *(Interpreter **)lua_getextraspace(lua) = interpreter;
+    luaL_requiref(lua, "native", native_open, false);
+    lua_settop(lua, 0);
+    state_require(lua, "notebook");
+    lua_getfield(lua, STACK_MODULE, "explain");
+    const char *text = interpreter_add_file(interpreter, script->path, script->contents, error);
+    if (!text)
+        return false;
+    interpreter_begin(interpreter, "evaluate");
+    lua_pushstring(lua, script->path);
+    lua_pushstring(lua, text);
+    push_facts(lua, script->facts);
+    if (!interpreter_call(interpreter, 3, error))
+        return false;
+    notebook->cell_count = field_list(lua, "cells");
+    notebook->cells = NEW(arena, Cell, notebook->cell_count);
+    for (size_t i = 0; i < notebook->cell_count; i++, lua_pop(lua, 1)) {
+        list_item(lua, i);
+        notebook->cells[i] = read_cell(interpreter);
+    }
+    lua_pop(lua, 1);
+    notebook->measurement_count = field_list(lua, "measurements");
+    notebook->measurements = NEW(arena, Declared, notebook->measurement_count);
+    for (size_t i = 0; i < notebook->measurement_count; i++, lua_pop(lua, 1)) {
+        list_item(lua, i);
+        notebook->measurements[i] = read_measurement(interpreter);
+    }
+    return true;
+}
+
+void notebook_close(Notebook *notebook) {
+    if (notebook->interpreter)
+        state_close(notebook->interpreter->lua);
+    notebook->interpreter = NULL;
+}
+
+Contents notebook_builtin(const char *name) {
+    return (Contents){(char *)state_builtin(name), strlen(state_builtin(name))};
+}

@@ -1,0 +1,111 @@
+// A script, evaluated in the sandbox: its cells and its measurements as plain structs.
+#pragma once
+
+#include "base/file.h"
+#include "measure/host.h"
+#include "measure/measurement.h"
+#include "stats/interval.h"
+
+typedef enum {
+    CELL_TITLE,
+    CELL_SECTION,
+    CELL_TEXT,
+    CELL_MEASURE,
+    CELL_CLAIM,
+    CELL_TABLE,
+    CELL_LINES,
+    CELL_BARS,
+    CELL_HEATMAP,
+    CELL_DISTRIBUTION,
+    CELL_PORTS,
+    CELL_FRONTEND,
+    CELL_LISTING,
+    CELL_KIND_COUNT,
+} CellKind;
+
+typedef struct {
+    const char *kernel, *metric;
+    double value;
+} Published;
+
+typedef struct {
+    CellKind kind;
+    const ScriptFile *file;
+    int line;
+    const char *text;   // a heading, prose, a claim's sentence or a figure's caption
+    bool text_computed; // a function gives it
+    size_t measurement; // of a measure cell or a figure
+    const char *unit;
+    const char *published_cpu;
+
+    // Claims
+    const char *id, *untestable;
+    double above, below, published_value; // infinite, or NAN, where absent
+    bool headline;
+
+    // Figures
+    const char *x, *y, *log, *model;
+    const char **metrics;
+    size_t metric_count;
+    bool metric_computed;
+    Published *published;
+    size_t published_count;
+} Cell;
+
+// A measurement as the script declares it.
+typedef struct {
+    const char *name;
+    const ScriptFile *file;
+    int line, counters_line;
+    const char **kernels, **counters, **models;
+    size_t kernel_count, counter_count, model_count;
+    Axis *axes;
+    size_t axis_count;
+    size_t point_count;
+    size_t repetitions; // 0 unless the script fixes them
+} Declared;
+
+// Reads `file`, such as "lib/loops.lua", from wherever the script's modules are.
+typedef bool ModuleReader(void *context, const char *file, const char **path, Contents *contents,
+                          Error *error);
+
+typedef struct {
+    const char *path;
+    Contents contents;
+    const Facts *facts; // of the measuring run: arch, uarch, flags and quick
+    const Catalog *catalog;
+    ModuleReader *read_module;
+    void *context;
+    const Warnings *printed; // receives what the script prints; NULL discards it
+} Script;
+
+typedef struct {
+    struct Interpreter *interpreter;
+    Cell *cells;
+    size_t cell_count;
+    Declared *measurements;
+    size_t measurement_count;
+} Notebook;
+
+// The notebook must be closed even if this fails.
+bool notebook_open(Arena *arena, const Script *script, Notebook *notebook, Error *error);
+void notebook_close(Notebook *notebook);
+// The text of a notebook that is built in: "controls" or "starter".
+Contents notebook_builtin(const char *name);
+
+// Lays out a measurement's points, and resolves the kernel of each.
+bool notebook_plan(Notebook *notebook, size_t index, Arena *arena, Measurement *measurement, Kernel **kernels,
+                   Error *error);
+
+// Gives a measurement its results. The functions below need all of them.
+bool notebook_bind(Notebook *notebook, size_t index, const Measurement *results, Error *error);
+// The indexes of the points that a figure's `where` selects.
+bool notebook_select(Notebook *notebook, const Cell *cell, size_t **points, size_t *count, Error *error);
+// A claim's value, or with a point's index, a figure's computed metric.
+bool notebook_number(Notebook *notebook, const Cell *cell, size_t point, size_t resamples, Outcome *outcome,
+                     Error *error);
+// Computed prose or a computed caption; NULL if it read what has no value.
+bool notebook_text(Notebook *notebook, const Cell *cell, const char **text, Outcome *outcome, Error *error);
+// The metric as a claim would read it. NULL, with an error, if the name is no metric at all.
+const Estimate *notebook_metric(Notebook *notebook, const Point *point, const char *name, Origin origin,
+                                Error *error);

@@ -1,0 +1,191 @@
+// Runs the functions of claims, figures and prose against a run's results.
+#include "base/text.h"
+#include "notebook/interpreter.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *why_absent(Arena *arena, const Point *point, Origin origin) {
+    const Estimate *whole_group =
+        point_estimate(point, "ports", origin == ORIGIN_COUNT ? ORIGIN_COUNTED : origin);
+    if (origin == ORIGIN_COUNT)
+        return "this CPU has no such event, or it is not among the measurement's `counters`";
+    return whole_group && whole_group->note
+               ? whole_group->note
+               : arena_format(arena, "nothing of that name was %s; it needs counters = { \"ports\" }",
+                              origin_names[origin]);
+}
+
+// A metric that other CPUs have is unavailable here, so that one notebook serves them all.
+const Estimate *notebook_metric(Notebook *notebook, const Point *point, const char *name, Origin origin,
+                                Error *error) {
+    Interpreter *interpreter = notebook->interpreter;
+    const Estimate *found = point_estimate(point, name, origin);
+    if (found)
+        return found;
+    if (!native_is_metric(interpreter->script.catalog, name)) {
+        Suggestion suggestion = {.word = name};
+        for (size_t i = 0; i < point->estimate_count; i++)
+            suggestion_consider(&suggestion, point->estimates[i].name);
+        error_describe(error, true, "a point has no axis or metric `%s`; did you mean `%s`?", name,
+                       suggestion.nearest);
+        return NULL;
+    }
+    bool unmeasured = point->status >= STATUS_SKIPPED;
+    Arena *arena = interpreter->arena;
+    Estimate absent = {.name = arena_text(arena, name),
+                       .origin = origin == ORIGIN_COUNT ? ORIGIN_COUNTED : origin,
+                       .status = unmeasured ? point->status : STATUS_UNAVAILABLE,
+                       .note = unmeasured ? point->note : why_absent(arena, point, origin),
+                       .value = NAN,
+                       .low = NAN,
+                       .high = NAN};
+    return arena_copy(arena, &absent, sizeof absent);
+}
+
+static const Point *point_argument(lua_State *lua, int index) {
+    return &((const Measurement *)lua_touserdata(lua, 1))->points[lua_tointeger(lua, index) - 1];
+}
+
+// native.metric(measurement, row, name, origin, held_out)
+static int read_metric(lua_State *lua) {
+    Interpreter *interpreter = interpreter_of(lua);
+    const Point *point = point_argument(lua, 2);
+    const char *name = luaL_checkstring(lua, 3), *origin_name = lua_tostring(lua, 4);
+    Origin origin = 0;
+    while (origin < ORIGIN_COUNT && !text_equal(origin_names[origin], origin_name))
+        origin++;
+    Error error;
+    const Estimate *estimate =
+        notebook_metric(&(Notebook){.interpreter = interpreter}, point, name, origin, &error);
+    if (!estimate || !interpreter->reader)
+        return luaL_error(lua, "%s",
+                          estimate ? "`where` selects by kernel and axes, and cannot read metrics"
+                                   : error.message);
+    size_t skipped = lua_toboolean(lua, 5) ? estimate_choosing_count(estimate->count) : 0;
+    lua_pushnumber(lua, reader_value(interpreter->reader, estimate, skipped, point->label));
+    return estimate->status < STATUS_SKIPPED ? 1 : luaL_error(lua, "%s has no value", name);
+}
+
+static int is_noisy(lua_State *lua) {
+    lua_pushboolean(lua, point_argument(lua, 2)->status == STATUS_NOISY);
+    return 1;
+}
+
+static int add_note(lua_State *lua) {
+    if (interpreter_of(lua)->reader)
+        reader_note(interpreter_of(lua)->reader, luaL_checkstring(lua, 1));
+    return 0;
+}
+
+// native.choose(measurement, rows, sign): the row whose first repetitions have the most cycles, times sign.
+static int choose(lua_State *lua) {
+    Reader *reader = interpreter_of(lua)->reader;
+    double sign = lua_tonumber(lua, 3), best = -INFINITY;
+    lua_Integer chosen = 0;
+    for (lua_Integer i = 1; lua_rawgeti(lua, 2, i) != LUA_TNIL; i++, lua_pop(lua, 1)) {
+        const Point *point = point_argument(lua, -1);
+        const Estimate *cycles = point_estimate(point, "cycles", ORIGIN_COUNT);
+        if (reader && cycles->status >= STATUS_NOISY)
+            reader_touch(reader, cycles, point->label);
+        double score = sign * estimate_choosing_value(cycles);
+        if (!chosen || score > best) {
+            chosen = lua_tointeger(lua, -1);
+            best = isnan(score) ? -INFINITY : score;
+        }
+    }
+    lua_pushinteger(lua, chosen);
+    return 1;
+}
+
+const luaL_Reg native_result_functions[] = {
+    {"metric", read_metric}, {"is_noisy", is_noisy}, {"note", add_note}, {"choose", choose}, {NULL, NULL}};
+
+static void push_value(lua_State *lua, const Value *value) {
+    if (value->type == VALUE_BOOLEAN)
+        lua_pushboolean(lua, value->number != 0);
+    else if (value->type == VALUE_TEXT || !lua_stringtonumber(lua, value->text))
+        lua_pushstring(lua, value->text);
+}
+
+// Building the rows can run out of Lua's memory, so it happens inside the protected call.
+static int bind_rows(lua_State *lua) {
+    const Measurement *results = lua_touserdata(lua, 3);
+    lua_createtable(lua, (int)results->point_count, 0);
+    for (size_t i = 0; i < results->point_count; i++) {
+        lua_createtable(lua, 0, (int)results->axis_count + 1);
+        lua_pushstring(lua, results->points[i].kernel);
+        lua_setfield(lua, -2, "kernel");
+        for (size_t axis = 0; axis < results->axis_count; axis++) {
+            push_value(lua, results->points[i].values[axis]);
+            lua_setfield(lua, -2, results->axes[axis].name);
+        }
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    lua_call(lua, 3, 0);
+    return 0;
+}
+
+bool notebook_bind(Notebook *notebook, size_t index, const Measurement *results, Error *error) {
+    lua_State *lua = notebook->interpreter->lua;
+    interpreter_begin(notebook->interpreter, "bind");
+    lua_pushcfunction(lua, bind_rows);
+    lua_insert(lua, -2);
+    lua_pushinteger(lua, (lua_Integer)index + 1);
+    lua_pushlightuserdata(lua, (void *)results);
+    return interpreter_call(notebook->interpreter, 3, error);
+}
+
+bool notebook_select(Notebook *notebook, const Cell *cell, size_t **points, size_t *count, Error *error) {
+    lua_State *lua = notebook->interpreter->lua;
+    interpreter_begin(notebook->interpreter, "select");
+    lua_pushinteger(lua, cell - notebook->cells + 1);
+    if (!interpreter_call(notebook->interpreter, 1, error))
+        return false;
+    *count = lua_rawlen(lua, -1);
+    *points = NEW(notebook->interpreter->arena, size_t, *count);
+    for (size_t i = 0; i < *count; i++, lua_pop(lua, 1)) {
+        list_item(lua, i);
+        (*points)[i] = (size_t)lua_tointeger(lua, -1) - 1;
+    }
+    return true;
+}
+
+typedef struct {
+    Notebook *notebook;
+    const Cell *cell;
+    size_t point;
+    const char **text; // NULL when a number is wanted
+} Call;
+
+static bool call_cell(void *context, Reader *reader, double *result, Error *error) {
+    const Call *call = context;
+    Interpreter *interpreter = call->notebook->interpreter;
+    lua_State *lua = interpreter->lua;
+    bool figure = call->cell->kind >= CELL_TABLE, on_point = figure && !call->text;
+    interpreter_begin(interpreter, "call");
+    lua_pushinteger(lua, call->cell - call->notebook->cells + 1);
+    lua_pushstring(lua, call->text ? figure ? "caption" : "text" : figure ? "metric" : "value");
+    lua_pushstring(lua, call->text ? "string" : "number");
+    if (on_point)
+        lua_pushinteger(lua, (lua_Integer)call->point + 1);
+    interpreter->reader = reader;
+    bool called = interpreter_call(interpreter, 3 + on_point, error);
+    interpreter->reader = NULL;
+    if (called && call->text)
+        *call->text = arena_text(interpreter->arena, lua_tostring(lua, -1));
+    *result = called && !call->text ? lua_tonumber(lua, -1) : NAN;
+    return called;
+}
+
+bool notebook_number(Notebook *notebook, const Cell *cell, size_t point, size_t resamples, Outcome *outcome,
+                     Error *error) {
+    return interval_evaluate(notebook->interpreter->arena, call_cell, &(Call){notebook, cell, point, NULL},
+                             resamples, outcome, error);
+}
+
+bool notebook_text(Notebook *notebook, const Cell *cell, const char **text, Outcome *outcome, Error *error) {
+    *text = NULL;
+    return interval_evaluate(notebook->interpreter->arena, call_cell, &(Call){notebook, cell, 0, text}, 0,
+                             outcome, error);
+}

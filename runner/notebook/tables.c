@@ -1,0 +1,72 @@
+// Reads the built-in Lua tables.
+#include "notebook/tables.h"
+
+#include "base/text.h"
+#include "notebook/state.h"
+
+static EventTable read_events(lua_State *lua, Arena *arena) {
+    EventTable table = {field_text(lua, arena, "name"), field_text(lua, arena, "libpfm"), NULL,
+                        lua_rawlen(lua, -1)};
+    table.rows = NEW(arena, EventRow, table.count);
+    for (size_t i = 0; i < table.count; i++, lua_pop(lua, 1)) {
+        list_item(lua, i);
+        table.rows[i] = (EventRow){field_text(lua, arena, "metric"), field_text(lua, arena, "libpfm"),
+                                   (uint64_t)field_integer(lua, "config", 0), field_text(lua, arena, "group"),
+                                   field_boolean(lua, "busy")};
+    }
+    return table;
+}
+
+static CpuRow read_cpu(lua_State *lua, Arena *arena, const Catalog *catalog) {
+    CpuRow row = {.uarch = field_text(lua, arena, "uarch"),
+                  .vendor = field_text(lua, arena, "vendor"),
+                  .family = (unsigned)field_integer(lua, "family", 0),
+                  .first_model = (unsigned)field_integer(lua, "first_model", 0),
+                  .last_model = (unsigned)field_integer(lua, "last_model", 0),
+                  .first_stepping = (unsigned)field_integer(lua, "first_stepping", 0),
+                  .last_stepping = (unsigned)field_integer(lua, "last_stepping", UINT32_MAX),
+                  .core_type = (unsigned)field_integer(lua, "core_type", 0),
+                  .width = field_number(lua, "width", 0),
+                  .width_least = field_boolean(lua, "width_least"),
+                  .primed = field_boolean(lua, "primed"),
+                  .model = field_text(lua, arena, "model"),
+                  .model_units = field_text(lua, arena, "units")};
+    const char *events = field_text(lua, arena, "events");
+    for (size_t i = 0; i < catalog->table_count; i++)
+        if (text_equal(catalog->tables[i].name, events))
+            row.events = &catalog->tables[i];
+    return row;
+}
+
+Catalog tables_load(Arena *arena) {
+    lua_State *lua = state_open();
+    Catalog catalog = {0};
+    state_require(lua, "events");
+    catalog.table_count = lua_rawlen(lua, -1);
+    catalog.tables = NEW(arena, EventTable, catalog.table_count);
+    for (size_t i = 0; i < catalog.table_count; i++, lua_pop(lua, 1)) {
+        list_item(lua, i);
+        catalog.tables[i] = read_events(lua, arena);
+    }
+    state_require(lua, "cpus");
+    catalog.cpu_count = lua_rawlen(lua, -1);
+    catalog.cpus = NEW(arena, CpuRow, catalog.cpu_count);
+    for (size_t i = 0; i < catalog.cpu_count; i++, lua_pop(lua, 1)) {
+        list_item(lua, i);
+        catalog.cpus[i] = read_cpu(lua, arena, &catalog);
+    }
+    state_close(lua);
+    return catalog;
+}
+
+Facts tables_glossary(Arena *arena) {
+    lua_State *lua = state_open();
+    Facts glossary = {0};
+    state_require(lua, "glossary");
+    for (size_t i = 0, count = lua_rawlen(lua, -1); i < count; i++, lua_pop(lua, 1)) {
+        list_item(lua, i);
+        facts_set(arena, &glossary, field_text(lua, arena, "term"), field_text(lua, arena, "meaning"));
+    }
+    state_close(lua);
+    return glossary;
+}

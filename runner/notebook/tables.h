@@ -1,0 +1,8 @@
+// Reads lua/cpus.lua, lua/events.lua and lua/glossary.lua.
+#pragma once
+
+#include "measure/host.h"
+
+Catalog tables_load(Arena *arena);
+// Terms and their meanings.
+Facts tables_glossary(Arena *arena);

@@ -1,0 +1,16 @@
+// llvm-mca's idea of which ports a loop's µops go to.
+#pragma once
+
+#include "code/build.h"
+#include "measure/catalog.h"
+#include "measure/measurement.h"
+
+// In the note of a figure that is not per iteration.
+#define PER_TRIP_NOTE "per trip of the hot loop, not per unit of n"
+
+// The newest llvm-mca on the machine, or NULL.
+const char *model_find_tool(Arena *arena);
+// Adds modelled figures, or the reason why there are none, to each point that has code. `name` is a CPU of
+// the catalog or of llvm-mca; "" stands for `host`, which is NULL for a CPU that is not in the catalog.
+bool model_points(Arena *arena, const Catalog *catalog, const CpuRow *host, const char *name,
+                  const Program *programs, Measurement *measurement, Error *error);

@@ -1,0 +1,55 @@
+// A run folder: its facts (run.csv) and the list of its raw files (manifest.csv). docs/run-folder.md
+// describes the format. A file belongs to the run once the manifest has it, so a run can die at any moment.
+#pragma once
+
+#include "base/file.h"
+#include "measure/host.h"
+#include "store/sheet.h"
+
+enum { FOLDER_FORMAT = 1, MOST_SCRIPT_BYTES = 16 << 20 };
+
+typedef struct {
+    const char *name; // relative to the folder
+    Seal seal;
+    bool edited; // it was read, and is not what was written
+} Entry;
+
+typedef struct {
+    Arena *arena;
+    const char *path;
+    Facts facts;
+    Entry *entries;
+    size_t entry_count;
+    int lock;
+} Folder;
+
+// Makes the folder, or takes an empty one, and locks it. `taken` tells that it failed over an existing run.
+bool folder_create(Arena *arena, const char *path, Folder *folder, bool *taken, Error *error);
+// Removes the little that a run leaves if it is killed before its first manifest.
+void folder_clear_unstarted(Arena *arena, const char *path);
+bool folder_open(Arena *arena, const char *path, Folder *folder, Error *error);
+// Keeps other runs out until this process ends.
+bool folder_lock(Folder *folder, Error *error);
+// Writes run.csv and the manifest.
+bool folder_commit(Folder *folder, Error *error);
+
+const char *folder_path(const Folder *folder, const char *name);
+Entry *folder_entry(const Folder *folder, const char *name);
+
+bool folder_write_text(Folder *folder, const char *name, Contents contents, Error *error);
+bool folder_read_text(Folder *folder, const char *name, Contents *contents, Error *error);
+// Whether the stored file had exactly these contents when it was written.
+bool folder_holds_text(const Folder *folder, const char *name, Contents contents);
+
+typedef void RowsWriter(const void *context, SheetWriter *writer);
+
+bool folder_write_sheet(Folder *folder, const char *name, Header header, RowsWriter *write,
+                        const void *context, Error *error);
+// A sheet with fewer or more rows than were written is an error; other changes only mark it as edited.
+bool folder_read_sheet(Folder *folder, const char *name, Header header, RowVisitor *visit, void *context,
+                       Error *error);
+// Derived files have no entry, and are never read.
+bool folder_write_derived(const Folder *folder, const char *name, Header header, RowsWriter *write,
+                          const void *context, Error *error);
+Contents folder_render_manifest(const Folder *folder);
+Contents folder_render_sheet(Arena *arena, Header header, RowsWriter *write, const void *context);

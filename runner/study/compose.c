@@ -1,0 +1,231 @@
+// The report of one run: its verdicts, then its notebooks.
+#include "study/compose.h"
+
+#include "base/text.h"
+#include "study/show.h"
+#include "study/wording.h"
+
+#include <math.h>
+
+enum {
+    MOST_ON_FIRST_PAGE = 16,
+    MOST_PROBLEMS = 12,
+    MOST_SHOWN_UNASKED = 256,
+    LEAST_HEADINGS_FOR_CONTENTS = 4
+};
+
+Tone compose_verdict_tone(Verdict verdict) {
+    static const Tone tones[VERDICT_COUNT] = {TONE_GOOD, TONE_CAUTION, TONE_BAD, TONE_MUTED, TONE_MUTED};
+    return tones[verdict];
+}
+
+static int anchor_of(const Review *review, const Finding *finding) {
+    return (int)(finding - review->findings) + 1;
+}
+
+static const char *with_unit(Arena *arena, const char *number, const Cell *claim) {
+    return *number && claim->unit ? arena_format(arena, "%s %s", number, claim->unit) : number;
+}
+
+static void add_verdicts(Pages *pages, const Review *review, bool headlines_only, const char *caption) {
+    Arena *arena = pages->arena;
+    Grid grid = grid_start(arena, "|claim|>bound|published|>measured|>95% interval|verdict");
+    unsigned origins = 0;
+    for (const Finding *finding = review->findings; finding < review->findings + review->finding_count;
+         finding++) {
+        const Cell *claim = finding->cell;
+        const Outcome *outcome = &finding->outcome;
+        if (headlines_only && !claim->headline)
+            continue;
+        origins |= isfinite(outcome->value) ? outcome->origins : 0;
+        grid_cell(&grid, text_equal(claim->id, claim->text) ? NULL : claim->id)->link =
+            anchor_of(review, finding);
+        grid_cell(&grid, claim->text)->link = anchor_of(review, finding);
+        grid_cell(&grid, wording_bounds(arena, claim));
+        grid_cell(&grid, wording_published(arena, claim));
+        grid_cell(&grid,
+                  with_unit(arena, wording_value(arena, outcome->value, outcome->low, outcome->high), claim));
+        grid_cell(&grid, wording_interval(arena, outcome->value, outcome->low, outcome->high));
+        grid_cell(&grid, verdict_names[finding->verdict])->tone = compose_verdict_tone(finding->verdict);
+    }
+    pages_add_grid(pages, &grid, caption)->detail =
+        arena_format(arena,
+                     "%s%s%sA claim holds if its whole interval is within its bound. If it is wholly "
+                     "outside, the claim differs when "
+                     "it was published for another CPU, and otherwise fails.",
+                     origins ? "Measured values come from " : "", wording_origins(arena, origins),
+                     origins ? " figures; each claim's box says which. " : "");
+}
+
+static void add_finding(Pages *pages, const Review *review, const Finding *finding) {
+    Arena *arena = pages->arena;
+    const Cell *claim = finding->cell;
+    const Outcome *outcome = &finding->outcome;
+    Buffer detail = {0};
+    const char *interval = wording_interval(arena, outcome->value, outcome->low, outcome->high),
+               *origins = wording_origins(arena, outcome->origins);
+    if (isfinite(outcome->value))
+        sentence_add(
+            &detail, "Here: %s (%s%s%s)",
+            with_unit(arena, wording_value(arena, outcome->value, outcome->low, outcome->high), claim),
+            interval, *interval ? "; " : "", *origins ? origins : "from no measurement");
+    if (*wording_bounds(arena, claim))
+        sentence_add(&detail, "Bound: %s", wording_bounds(arena, claim));
+    if (*wording_published(arena, claim))
+        sentence_add(&detail, "Published: %s", wording_published(arena, claim));
+    if (*finding->note)
+        sentence_add(&detail, "%s: %s", finding->verdict >= VERDICT_INCONCLUSIVE ? "Why" : "Note",
+                     finding->note);
+    Block *block = pages_add(pages, BLOCK_CALLOUT, claim->text);
+    block->label = text_equal(claim->id, claim->text)
+                       ? verdict_names[finding->verdict]
+                       : arena_format(arena, "%s %s", claim->id, verdict_names[finding->verdict]);
+    block->detail = buffer_finish(&detail, arena);
+    block->tone = compose_verdict_tone(finding->verdict);
+    block->anchor = anchor_of(review, finding);
+}
+
+static void add_text(Pages *pages, Review *review, Book *book, const Cell *cell) {
+    const char *text = cell->text;
+    Outcome outcome = {0};
+    Error error;
+    if (cell->text_computed && !notebook_text(&book->notebook, cell, &text, &outcome, &error)) {
+        Block *block = pages_add(pages, BLOCK_CALLOUT, review_record_error(review, &error));
+        block->label = "Script error";
+        block->tone = TONE_BAD;
+        return;
+    }
+    if (text && outcome.status < STATUS_SKIPPED)
+        pages_add(pages, BLOCK_PARAGRAPH, text);
+    if (outcome.note && *outcome.note)
+        pages_add(pages, BLOCK_NOTE,
+                  arena_format(pages->arena,
+                               outcome.status < STATUS_SKIPPED ? "In the paragraph above: %s."
+                                                               : "A paragraph is left out, because %s.",
+                               outcome.note));
+}
+
+static void add_problems(Pages *pages, const Measurement *measurement) {
+    Grid grid = grid_start(pages->arena, "point|status|reason");
+    size_t count = 0;
+    for (const Point *point = measurement->points; point < measurement->points + measurement->point_count;
+         point++) {
+        bool repeated = point > measurement->points && text_equal(point->note, point[-1].note) &&
+                        text_equal(point->kernel, point[-1].kernel);
+        count += point->status >= STATUS_SKIPPED;
+        if (point->status < STATUS_SKIPPED || repeated ||
+            grid.cell_count == MOST_PROBLEMS * grid.column_count)
+            continue;
+        grid_cell(&grid, point->label);
+        grid_cell(&grid, status_names[point->status])->tone =
+            point->status == STATUS_FAILED ? TONE_BAD : TONE_MUTED;
+        grid_cell(&grid, point->note);
+    }
+    if (count)
+        pages_add_grid(pages, &grid,
+                       arena_format(pages->arena, "%s of %s with no result",
+                                    wording_count(pages->arena, count, "point"), measurement->name))
+            ->detail = count * grid.column_count > grid.cell_count
+                           ? arena_format(pages->arena, "%s.points.csv has them all.", measurement->name)
+                           : NULL;
+}
+
+static bool is_shown(const Notebook *notebook, size_t measurement) {
+    for (const Cell *cell = notebook->cells; cell < notebook->cells + notebook->cell_count; cell++)
+        if (cell->kind >= CELL_TABLE && cell->kind <= CELL_DISTRIBUTION && cell->measurement == measurement)
+            return true;
+    return false;
+}
+
+// A measurement whose values no figure shows gets a table unasked.
+static void add_measurement(Pages *pages, const Sighting *sighting) {
+    const Measurement *measurement = sighting->book->results[sighting->cell->measurement];
+    add_problems(pages, measurement);
+    if (is_shown(&sighting->book->notebook, sighting->cell->measurement))
+        return;
+    if (measurement->point_count <= MOST_SHOWN_UNASKED)
+        show_cell(pages, sighting, 1);
+    else
+        pages_add(pages, BLOCK_NOTE,
+                  arena_format(pages->arena, "The %zu points of %s are in %s.summary.csv.",
+                               measurement->point_count, measurement->name, measurement->name));
+}
+
+static void add_book(Pages *pages, Review *review, Book *book, const Finding **finding) {
+    pages_add(pages, BLOCK_CHAPTER, review->book_count == 1 ? "The experiment" : book->title);
+    for (const Cell *cell = book->notebook.cells; cell < book->notebook.cells + book->notebook.cell_count;
+         cell++) {
+        Sighting sighting = {review, book, cell, ""};
+        if (cell->kind == CELL_SECTION || (cell->kind == CELL_TITLE && cell->text != book->title))
+            pages_add(pages, BLOCK_SECTION, cell->text);
+        else if (cell->kind == CELL_TEXT)
+            add_text(pages, review, book, cell);
+        else if (cell->kind == CELL_CLAIM)
+            add_finding(pages, review, (*finding)++);
+        else if (cell->kind == CELL_MEASURE)
+            add_measurement(pages, &sighting);
+        else if (cell->kind != CELL_TITLE)
+            show_cell(pages, &sighting, 1);
+    }
+}
+
+static size_t count_cells(const Review *review, bool headlines) {
+    size_t count = 0;
+    for (const Book *book = review->books; book < review->books + review->book_count; book++)
+        for (const Cell *cell = book->notebook.cells; cell < book->notebook.cells + book->notebook.cell_count;
+             cell++)
+            count += headlines ? cell->headline : cell->kind == CELL_SECTION;
+    return count;
+}
+
+static void add_front(Pages *pages, Review *review, const char *title, bool brief) {
+    Arena *arena = pages->arena;
+    const Facts *facts = &review->run.folder.facts;
+    bool abridged = !brief && review->finding_count > MOST_ON_FIRST_PAGE && count_cells(review, true);
+    pages_add(pages, BLOCK_TITLE, title);
+    pages_add(pages, BLOCK_PARAGRAPH,
+              arena_format(arena, "%s, %.10s.", wording_machine(arena, facts), facts_get(facts, "date")));
+    pages_add(pages, BLOCK_PARAGRAPH, compose_trust(review));
+    for (size_t i = 0; i <= review->caution_count; i++) {
+        const char *caution = i < review->caution_count ? review->cautions[i] : review->run.grounds.distrust;
+        if (caution)
+            *pages_add(pages, BLOCK_CALLOUT, NULL) =
+                (Block){.kind = BLOCK_CALLOUT, .text = caution, .label = "Caution", .tone = TONE_BAD};
+    }
+    if (review->finding_count)
+        add_verdicts(pages, review, abridged,
+                     arena_format(arena, abridged ? "The main findings. Of all %s" : "Verdicts. %s",
+                                  wording_verdicts(arena, review)));
+    if (!brief && review->book_count + count_cells(review, false) >= LEAST_HEADINGS_FOR_CONTENTS) {
+        pages_add(pages, BLOCK_PAGE_BREAK, NULL);
+        pages_add(pages, BLOCK_CONTENTS, NULL);
+    }
+    if (abridged) {
+        pages_add(pages, BLOCK_CHAPTER, "All verdicts");
+        add_verdicts(pages, review, false, "Every claim, in the order of the notebooks");
+    }
+}
+
+Document compose_report(Review *review, bool brief) {
+    Pages pages = {.arena = &review->arena};
+    const Facts *facts = &review->run.folder.facts;
+    const char *title = review->book_count == 1 ? review->books->title
+                                                : arena_format(pages.arena, "%zu experiments on %s",
+                                                               review->book_count, facts_get(facts, "cpu"));
+    const Finding *finding = review->findings;
+    add_front(&pages, review, title, brief);
+    for (size_t i = 0; i < review->book_count && (!brief || review->book_count == 1); i++)
+        add_book(&pages, review, &review->books[i], &finding);
+    if (!brief) {
+        compose_method(&pages, review);
+        compose_glossary(&pages);
+    }
+    compose_environment(&pages, review);
+    return (Document){.title = title,
+                      .footer =
+                          arena_format(pages.arena, "cyclebook %s, %s, %.10s", facts_get(facts, "version"),
+                                       facts_get(facts, "uarch"), facts_get(facts, "date")),
+                      .paper = text_equal(facts_get(facts, "paper"), "letter") ? PAPER_LETTER : PAPER_A4,
+                      .blocks = pages.blocks,
+                      .block_count = pages.count};
+}

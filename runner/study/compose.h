@@ -1,0 +1,20 @@
+// The parts of a report, and the whole.
+#pragma once
+
+#include "study/pages.h"
+#include "study/review.h"
+
+// `brief` leaves out what a summary pasted into an issue can do without.
+Document compose_report(Review *review, bool brief);
+// `differ` tells whether two runs of one machine have points that changed.
+Document compose_comparison(Review *reviews, size_t count, bool *differ);
+
+Tone compose_verdict_tone(Verdict verdict);
+// How far the run's numbers can be trusted, in a paragraph.
+const char *compose_trust(Review *review);
+void compose_method(Pages *pages, Review *review);
+void compose_environment(Pages *pages, const Review *review);
+// The terms that the pages so far use.
+void compose_glossary(Pages *pages);
+// The run's scripts and CSV, so that it can be checked and repeated from the PDF alone.
+void compose_attachments(Review *review, Document *document);

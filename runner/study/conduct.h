@@ -1,0 +1,17 @@
+// Measures a study into its folder, one whole measurement at a time.
+#pragma once
+
+#include "study/home.h"
+
+typedef struct {
+    // A measurement begins, or with `ended` set, is in the folder.
+    void (*measurement)(void *context, const char *name, const Measurement *measurement, bool ended);
+    // Several times a second. `blocked`: other runs hold every core. Returning false stops the run.
+    bool (*pulse)(void *context, double done, double waited_seconds, bool blocked);
+    void *context;
+} Observer;
+
+double conduct_default_patience(size_t point_count, bool quick);
+// Measurements that the folder already has are left alone.
+bool conduct_run(Study *study, const RunOptions *options, const Observer *observer, Folder *folder,
+                 Error *error);

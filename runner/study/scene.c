@@ -1,0 +1,176 @@
+// The points that one figure shows.
+#include "study/scene.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "study/wording.h"
+
+#include <math.h>
+
+enum { MOST_REASONS = 4, FIGURE_RESAMPLES = 120, FEWER_RESAMPLES = 40, MANY_POINTS = 2000 };
+
+static bool add_subjects(Scene *scene, const Sighting *sighting, Error *error) {
+    const Measurement *measurement = sighting->book->results[sighting->cell->measurement];
+    size_t *points = NULL, count = measurement->point_count;
+    if (sighting->cell->kind != CELL_MEASURE &&
+        !notebook_select(&sighting->book->notebook, sighting->cell, &points, &count, error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        size_t index = points ? points[i] : i;
+        *PUSH(scene->arena, scene->subjects, scene->count) =
+            (Subject){sighting, &measurement->points[index], index};
+    }
+    return true;
+}
+
+bool scene_open(Scene *scene, Pages *pages, const Sighting *sightings, size_t count, Error *error) {
+    const Cell *cell = sightings->cell;
+    const Measurement *measurement = sightings->book->results[cell->measurement];
+    *scene = (Scene){pages->arena, pages,      cell,
+                     measurement,  cell->text, .key_count = KEY_FIRST_AXIS + measurement->axis_count};
+    Outcome ignored;
+    if (cell->text_computed &&
+        !notebook_text(&sightings->book->notebook, cell, &scene->caption, &ignored, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!add_subjects(scene, &sightings[i], error))
+            return false;
+    if (!scene->count)
+        return REFUSE(error, "%s:%d: `where` selects no point", cell->file->path, cell->line);
+    scene->varies = NEW(scene->arena, bool, scene->key_count);
+    for (size_t key = 0; key < scene->key_count; key++)
+        for (size_t i = 1; i < scene->count && !scene->varies[key]; i++)
+            scene->varies[key] = !text_equal(scene_value(&scene->subjects[i], key).text,
+                                             scene_value(scene->subjects, key).text);
+    return true;
+}
+
+const char *scene_key_name(const Scene *scene, size_t key) {
+    return key == KEY_MACHINE  ? "machine"
+           : key == KEY_KERNEL ? "kernel"
+                               : scene->measurement->axes[key - KEY_FIRST_AXIS].name;
+}
+
+size_t scene_key(const Scene *scene, const char *name) {
+    for (size_t key = KEY_KERNEL; key < scene->key_count; key++)
+        if (text_equal(scene_key_name(scene, key), name))
+            return key;
+    return NO_KEY;
+}
+
+Value scene_value(const Subject *subject, size_t key) {
+    if (key >= KEY_FIRST_AXIS)
+        return *subject->point->values[key - KEY_FIRST_AXIS];
+    return (Value){VALUE_TEXT, key == KEY_KERNEL ? subject->point->kernel : subject->sighting->machine, 0};
+}
+
+const char *scene_label(const Scene *scene, const Subject *subject, size_t without, size_t also_without) {
+    Buffer label = {0};
+    for (size_t key = 0; key < scene->key_count; key++) {
+        if (!scene->varies[key] || key == without || key == also_without)
+            continue;
+        buffer_separate(&label, ", ");
+        if (key >= KEY_FIRST_AXIS)
+            buffer_format(&label, "%s=", scene_key_name(scene, key));
+        buffer_text(&label, scene_value(subject, key).text);
+    }
+    if (!label.length)
+        buffer_text(&label, scene->varies[KEY_KERNEL] ? scene->measurement->name : subject->point->kernel);
+    return buffer_finish(&label, scene->arena);
+}
+
+static void join_group(const Scene *scene, Groups *groups, Map *known, size_t subject, const char *name) {
+    void **first = map_slot(scene->arena, known, hash_text(HASH_START, name));
+    if (!*first) {
+        *first = &groups->of[subject];
+        groups->of[subject] = groups->count;
+        *PUSH(scene->arena, groups->names, groups->count) = name;
+    }
+    groups->of[subject] = *(size_t *)*first;
+}
+
+Groups scene_group_by_label(const Scene *scene, size_t without, size_t also_without) {
+    Groups groups = {.of = NEW(scene->arena, size_t, scene->count)};
+    Map known = {0};
+    for (size_t i = 0; i < scene->count; i++)
+        join_group(scene, &groups, &known, i, scene_label(scene, &scene->subjects[i], without, also_without));
+    return groups;
+}
+
+Groups scene_group_by_key(const Scene *scene, size_t key) {
+    Groups groups = {.of = NEW(scene->arena, size_t, scene->count)};
+    Map known = {0};
+    for (size_t i = 0; i < scene->count; i++)
+        join_group(scene, &groups, &known, i, scene_value(&scene->subjects[i], key).text);
+    return groups;
+}
+
+static const char *own_metric(const Scene *scene) {
+    return scene->cell->metric_count ? scene->cell->metrics[0] : "cycles";
+}
+
+bool scene_read(Scene *scene, const Subject *subject, const char *metric, Outcome *outcome, Error *error) {
+    Notebook *notebook = &subject->sighting->book->notebook;
+    const Cell *cell = subject->sighting->cell;
+    if (!metric && cell->metric_computed) {
+        if (!notebook_number(notebook, cell, subject->index,
+                             scene->count > MANY_POINTS ? FEWER_RESAMPLES : FIGURE_RESAMPLES, outcome, error))
+            return false;
+    } else {
+        const Estimate *estimate = notebook_metric(notebook, subject->point,
+                                                   metric ? metric : own_metric(scene), ORIGIN_COUNT, error);
+        if (!estimate)
+            return WITHIN(error, "%s:%d: ", cell->file->path, cell->line);
+        *outcome = (Outcome){estimate->status, estimate->value,        estimate->low, estimate->high,
+                             estimate->count,  1U << estimate->origin, estimate->note};
+    }
+    if (isfinite(outcome->value)) {
+        scene->origins |= outcome->origins;
+    } else if (scene->reasons < MOST_REASONS) {
+        size_t before = scene->detail.length;
+        sentence_add(&scene->detail, "No value where %s: %s",
+                     outcome->status >= STATUS_SKIPPED ? status_names[outcome->status] : "computed",
+                     outcome->note && *outcome->note ? outcome->note : "the result is not finite");
+        scene->reasons += scene->detail.length > before;
+    }
+    if (subject->point->caution)
+        sentence_add(&scene->detail, "Caution: %s", subject->point->caution);
+    return true;
+}
+
+Datum scene_datum(const Outcome *outcome) {
+    return (Datum){0, outcome->value, outcome->low, outcome->high,
+                   outcome->status == STATUS_NOISY      ? MARK_NOISY
+                   : outcome->status == STATUS_UNSTABLE ? MARK_UNSTABLE
+                                                        : MARK_OK};
+}
+
+const char *scene_metric_label(Scene *scene, const char *metric) {
+    const Cell *cell = scene->cell;
+    bool divided = false;
+    for (size_t i = 0; i < scene->count; i++)
+        divided |= scene->subjects[i].point->per != 1;
+    const char *label = cell->unit && cell->metric_count < 2 ? cell->unit
+                        : !metric && cell->metric_computed
+                            ? "computed value"
+                            : arena_format(scene->arena, "%s per %s", metric ? metric : own_metric(scene),
+                                           divided ? "operation" : "iteration");
+    unsigned origins = scene->origins;
+    scene->origins = 0;
+    return origins ? arena_format(scene->arena, "%s (%s)", label, wording_origins(scene->arena, origins))
+                   : label;
+}
+
+void scene_finish(Scene *scene, Block *block) {
+    Buffer detail = {0};
+    buffer_format(&detail, "Measurement %s", scene->measurement->name);
+    for (size_t key = KEY_KERNEL; key < scene->key_count; key++)
+        if (!scene->varies[key])
+            buffer_format(&detail, key == KEY_KERNEL ? ", %s \"%s\"" : ", %s=%s", scene_key_name(scene, key),
+                          scene_value(scene->subjects, key).text);
+    buffer_format(&detail, ".%s%s", scene->detail.length ? " " : "",
+                  scene->detail.length ? scene->detail.bytes : "");
+    buffer_free(&scene->detail);
+    scene->reasons = 0;
+    block->detail = buffer_finish(&detail, scene->arena);
+}

@@ -1,0 +1,113 @@
+// Tables of results.
+#include "study/show.h"
+
+#include "base/text.h"
+#include "study/wording.h"
+
+static Tone tone_of(Status status) {
+    return status == STATUS_OK        ? TONE_PLAIN
+           : status == STATUS_FAILED  ? TONE_BAD
+           : status >= STATUS_SKIPPED ? TONE_MUTED
+                                      : TONE_CAUTION;
+}
+
+static bool fill_cell(Scene *scene, const Subject *subject, const char *metric, TableCell *cell,
+                      Error *error) {
+    Outcome outcome;
+    if (!scene_read(scene, subject, metric, &outcome, error))
+        return false;
+    *cell =
+        (TableCell){wording_estimate(scene->arena, outcome.status, outcome.value, outcome.low, outcome.high),
+                    tone_of(outcome.status), 0};
+    return true;
+}
+
+// Those that the cell names; else time, and the counters that can be counted.
+static const char **metrics_of(Scene *scene, size_t *count) {
+    const Cell *cell = scene->cell;
+    const char **metrics = NULL;
+    *count = cell->metric_count;
+    if (cell->metric_count)
+        return cell->metrics;
+    *PUSH(scene->arena, metrics, *count) = cell->metric_computed ? NULL : "cycles";
+    if (cell->metric_computed || cell->x || cell->unit)
+        return metrics;
+    *PUSH(scene->arena, metrics, *count) = "ns";
+    Buffer absent = {0};
+    const char *reason = NULL;
+    for (size_t i = 0; i < scene->measurement->counter_count; i++) {
+        const Counter *counter = &scene->measurement->counters[i];
+        if (counter->unavailable && (!reason || text_equal(reason, counter->unavailable))) {
+            buffer_format(&absent, "%s%s", reason ? ", " : "", counter->name);
+            reason = counter->unavailable;
+        } else if (!text_equal(counter->name, "cycles")) {
+            *PUSH(scene->arena, metrics, *count) = counter->name;
+        }
+    }
+    if (reason)
+        sentence_add(&scene->detail, "Unavailable (%s): %s", absent.bytes, reason);
+    buffer_free(&absent);
+    return metrics;
+}
+
+static void add_blank_rows(Grid *grid, size_t rows) {
+    while (grid->cell_count < rows * grid->column_count)
+        grid_cell(grid, NULL);
+}
+
+// A row for each point, and a column for each metric.
+static bool list_points(Scene *scene, const char **metrics, size_t metric_count, Grid *grid, Error *error) {
+    size_t *keys = NULL, key_count = 0;
+    for (size_t key = 0; key < scene->key_count; key++) {
+        if (scene->varies[key] || key == KEY_KERNEL) {
+            *PUSH(scene->arena, keys, key_count) = key;
+            grid_column(grid, scene_key_name(scene, key),
+                        scene_value(scene->subjects, key).type == VALUE_NUMBER);
+        }
+    }
+    for (size_t i = 0; i < metric_count; i++)
+        grid_column(grid, NULL, true);
+    add_blank_rows(grid, scene->count);
+    for (size_t column = 0; column < grid->column_count; column++) {
+        for (size_t row = 0; row < scene->count; row++) {
+            TableCell *cell = &grid->cells[row * grid->column_count + column];
+            if (column < key_count)
+                cell->text = scene_value(&scene->subjects[row], keys[column]).text;
+            else if (!fill_cell(scene, &scene->subjects[row], metrics[column - key_count], cell, error))
+                return false;
+        }
+        if (column >= key_count)
+            grid->columns[column].heading = scene_metric_label(scene, metrics[column - key_count]);
+    }
+    return true;
+}
+
+// A row for each value of x, and a column for each series.
+static bool cross_points(Scene *scene, const char *metric, Grid *grid, Error *error) {
+    size_t key = scene_key(scene, scene->cell->x);
+    Groups rows = scene_group_by_key(scene, key), columns = scene_group_by_label(scene, key, NO_KEY);
+    grid_column(grid, scene->cell->x, scene_value(scene->subjects, key).type == VALUE_NUMBER);
+    for (size_t i = 0; i < columns.count; i++)
+        grid_column(grid, columns.names[i], true);
+    add_blank_rows(grid, rows.count);
+    for (size_t i = 0; i < scene->count; i++) {
+        TableCell *row = &grid->cells[rows.of[i] * grid->column_count];
+        row->text = rows.names[rows.of[i]];
+        if (!fill_cell(scene, &scene->subjects[i], metric, &row[1 + columns.of[i]], error))
+            return false;
+    }
+    sentence_add(&scene->detail, "Values are %s", scene_metric_label(scene, metric));
+    return true;
+}
+
+bool show_table(Scene *scene, Error *error) {
+    Grid grid = grid_start(scene->arena, "");
+    size_t count;
+    const char **metrics = metrics_of(scene, &count);
+    if (!(scene->cell->x && count == 1 ? cross_points(scene, metrics[0], &grid, error)
+                                       : list_points(scene, metrics, count, &grid, error)))
+        return false;
+    scene_finish(scene, pages_add_grid(scene->pages, &grid,
+                                       scene->caption ? scene->caption : scene->measurement->name));
+    return true;
+}
