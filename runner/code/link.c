@@ -254,16 +254,38 @@ static bool link_c(Linker *linker, uint64_t *globals) {
     return true;
 }
 
-static void hash_image(Image *image) {
-    image->code_hash = image->full_hash = hash_number(HASH_START, (uint64_t)image->bits);
-    for (size_t i = 0; i < image->piece_count; i++) {
-        const Piece *piece = &image->pieces[i];
-        if (piece->listed) {
-            image->code_hash =
-                hash_bytes(hash_number(image->code_hash, piece->part), piece->bytes, piece->own_size);
-            image->full_hash = hash_number(hash_number(image->full_hash, piece->address), image->code_hash);
-        }
+// A reference counts by what it names, not by the distance to it, so that moved code keeps its hash.
+static uint64_t hash_section(uint64_t hash, const Object *object, const Section *section) {
+    uint64_t size = section->size - section->padding;
+    Buffer bytes = {0};
+    buffer_add(&bytes, section->bytes, size);
+    for (size_t i = 0; i < section->relocation_count; i++) {
+        const Relocation *relocation = &section->relocations[i];
+        const Symbol *symbol = &relocation->symbol;
+        uint64_t padding = symbol->section >= 0 ? object->sections[symbol->section].padding : 0;
+        const uint64_t reference[] = {relocation->offset - section->padding, relocation->type,
+                                      (uint64_t)symbol->section,
+                                      symbol->value + (uint64_t)relocation->addend - padding};
+        hash = hash_text(hash_bytes(hash, reference, sizeof reference), symbol->name);
+        if (object->elf32) // the addend is in the code too
+            memset(bytes.bytes + reference[0], 0, arch_relocation_bytes(relocation->type, true));
     }
+    hash = hash_bytes(hash_number(hash, section->part), bytes.bytes, size);
+    buffer_free(&bytes);
+    return hash;
+}
+
+static void hash_image(Image *image, const Object *object) {
+    image->code_hash = image->full_hash = hash_number(HASH_START, (uint64_t)image->bits);
+    for (const Section *section = object->sections; section < object->sections + object->section_count;
+         section++)
+        if (section->executable && section->bytes)
+            image->code_hash = hash_section(image->code_hash, object, section);
+    for (const Piece *piece = image->pieces; piece < image->pieces + image->piece_count; piece++)
+        if (piece->listed)
+            image->full_hash =
+                hash_bytes(hash_number(hash_number(image->full_hash, piece->address), piece->part),
+                           piece->bytes, piece->own_size);
 }
 
 bool link_image(Arena *arena, const Kernel *kernel, size_t thread, const Object *object, const uint64_t *data,
@@ -292,6 +314,6 @@ bool link_image(Arena *arena, const Kernel *kernel, size_t thread, const Object 
     for (size_t i = 0; i < object->section_count; i++)
         if (!relocate(&linker, i))
             return false;
-    hash_image(image);
+    hash_image(image, object);
     return true;
 }

@@ -36,8 +36,10 @@ static bool read_section(Reader *reader, Elf_Scn *source, const GElf_Shdr *heade
         return true;
     }
     if (unit >= count || part > PART_COUNT || header->sh_flags & SHF_TLS || header->sh_type == SHT_INIT_ARRAY)
-        return REFUSE(
-            error, "section %s cannot be loaded: a kernel has no thread-local storage or constructors", name);
+        return REFUSE(error,
+                      "section %s cannot be loaded: a kernel has no thread-local storage or constructors; "
+                      "use plain globals and `setup`",
+                      name);
     if (header->sh_size > MOST_CODE_BYTES)
         return REFUSE(error, "its code and static data pass the limit of %d MiB; put large buffers in `data`",
                       MOST_CODE_BYTES >> 20);

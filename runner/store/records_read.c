@@ -64,12 +64,17 @@ static uint64_t value_key(size_t axis, ValueType type, const char *text) {
     return hash_text(hash_number(hash_number(HASH_START, axis), type), text);
 }
 
-static const Value *read_value(Loader *loader, SheetRow *row, size_t axis) {
+static void index_values(Loader *loader) {
     const Measurement *measurement = loader->measurement;
-    for (size_t i = 0; !loader->values.count && i < measurement->axis_count; i++)
+    for (size_t i = 0; i < measurement->axis_count; i++)
         for (Value *value = measurement->axes[i].values;
              value < measurement->axes[i].values + measurement->axes[i].count; value++)
             *map_slot(&loader->scratch, &loader->values, value_key(i, value->type, value->text)) = value;
+}
+
+static const Value *read_value(Loader *loader, SheetRow *row, size_t axis) {
+    if (!loader->values.count)
+        index_values(loader);
     static const ValueType types[] = {VALUE_TEXT, VALUE_BOOLEAN, VALUE_NUMBER};
     const char *cell = row_text(row);
     const Value *found = NULL;
