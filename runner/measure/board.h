@@ -64,7 +64,9 @@ typedef struct {
 
 typedef struct {
     int signal;
-    uint64_t instruction, address;
+    // The signal handler inherits the kernel's alignment-check flag, so even a vector store must be aligned.
+    _Alignas(16) uint64_t instruction;
+    uint64_t address;
 } Fault;
 
 typedef struct {

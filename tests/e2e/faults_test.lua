@@ -1,0 +1,57 @@
+-- A kernel that goes wrong costs its own point and nothing else.
+local expect = require "expect"
+local harness = require "harness"
+local test = harness.test
+
+test("a fault names its signal and its instruction", function()
+  expect.x86()
+  expect.kernels({
+    { "before", expect.IDLE },
+    { "load", [[body = "nop\n mov rax, [rbx + 8]"]], failed = { "SIGSEGV", "mov rax,QWORD PTR [rbx+0x8]" } },
+    { "illegal", [[body = "ud2"]], failed = { "SIGILL", "ud2" } },
+    { "divide", [[body = "div rbx"]], failed = { "SIGFPE", "div rbx" } },
+    { "breakpoint", [[body = "nop\n int3\n inc eax"]], failed = { "SIGTRAP", "int3" } },
+    { "privileged", [[body = "hlt"]], failed = { "SIGSEGV", "hlt" } },
+    { "in setup", [[setup = "ud2", body = "nop"]], failed = { "SIGILL", "ud2", "setup" } },
+    { "in teardown", [[teardown = "ud2", body = "nop"]], failed = { "SIGILL", "ud2", "teardown" } },
+    { "in a helper", [[body = "call f", helpers = "f: ud2"]], failed = { "SIGILL", "ud2", "helpers" } },
+    { "no ret", [[body = "call f", helpers = "f: nop"]], failed = { "SIG" } },
+    { "stray ret", [[body = "ret"]], failed = { "SIGSEGV" } },
+    { "wild jump", [[body = "jmp rax"]], failed = { "SIGSEGV" } },
+    { "wrecked rsp", [[body = "xor esp, esp\n push rax"]], failed = { "SIGSEGV", "push rax" } },
+    { "lost rsp", [[body = "xor esp, esp"]], failed = { "stack pointer", "xor esp,esp" } },
+    { "recursion", [[body = "call f", helpers = "f: call f"]], failed = { "SIGSEGV", "call" } },
+    { "endless", [[body = "1: jmp 1b"]], failed = { "jmp", "--timeout" } },
+    { "asleep", [[body = "mov eax, 34\n syscall"]], failed = { "--timeout" } },
+    { "exit", [[body = "mov eax, 231\n xor edi, edi\n syscall"]], failed = { "exit" } },
+    { "thread exit", [[body = "mov eax, 60\n mov edi, 3\n syscall"]], failed = { "exit" } },
+    { "unmasked", [[setup = "push 0\n ldmxcsr [rsp]", body = "divss xmm0, xmm1"]], failed = { "SIGFPE", "divss" } },
+    { "misaligned", [[setup = "pushfq\n or dword ptr [rsp], 0x40000\n popfq", body = "mov eax, [rsp + 1]"]],
+      failed = { "SIGBUS", "mov eax" } },
+    { "ignores its count", [[loop = "nop"]], failed = { "does not grow", "`count`" } },
+    { "after", expect.IDLE },
+  }, "--timeout", "0.5", "--repetitions", "2")
+  local summary = expect.csv("run/nb/m.summary.csv")
+  local failed = expect.row(summary, { kernel = "illegal", metric = "cycles" })
+  expect.equal(failed.status .. failed.value .. failed.low .. failed.high, "failed")
+  expect.equal(expect.row(summary, { kernel = "after", metric = "cycles" }).repetitions, "2")
+  expect.contains(expect.pdf_text("run/report.pdf"), "SIGILL")
+end)
+
+test("C that leaves, aborts or stops fails its point", function()
+  local function calling(statement)
+    local headers = "#include <signal.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+    return ("iterations = 1, c = %q"):format(headers .. "void kernel(uint64_t n) { " .. statement .. "; }")
+  end
+  expect.kernels({
+    { "exit", calling "exit(0)", failed = { "exit" } },
+    { "abort", calling "abort()", failed = { "SIGABRT" } },
+    { "null", calling "*(volatile int *)n = 1", failed = { "SIGSEGV" } },
+    { "killed", calling "raise(SIGKILL)", failed = { "SIGKILL" } },
+    { "stopped", calling "raise(SIGSTOP)", failed = { "--timeout" } },
+    { "deaf", calling "sigset_t all; sigfillset(&all); sigprocmask(SIG_BLOCK, &all, 0); for (;;)",
+      failed = { "--timeout" } },
+    { "setup", [[c = "void setup(void) { for (;;); } void kernel(uint64_t n) {}"]], failed = { "--timeout" } },
+    { "sound", expect.IDLE },
+  }, "--timeout", "0.5")
+end)
