@@ -57,6 +57,7 @@ $(BUILD)/objects/%.o: %
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
+$(BUILD)/objects/runner/study/standalone_text.S.o: runner/study/standalone.in
 $(BUILD)/objects/runner/notebook/embedded.S.o: $(LUA_MODULES)
 $(BUILD)/objects/runner/notebook/embedded.S.o: CPPFLAGS += \
 	-DLUA_MODULES='$(subst $() ,$(comma),$(basename $(notdir $(LUA_MODULES))))'

@@ -37,10 +37,11 @@ void arch_identify(CpuIdentity *identity);
 // ---- The clock, and loops of known cost. The loops return the ticks that they took, even for no trips.
 
 uint64_t arch_ticks(void);
-uint64_t arch_time_chain(uint64_t trips);  // dependent instructions
-uint64_t arch_time_gate(uint64_t trips);   // NOPs, as fast as the core issues them
-uint64_t arch_time_primer(uint64_t trips); // one taken branch a cycle
-void arch_known_loop(uint64_t trips);      // keeps every integer and memory port busy
+uint64_t arch_time_chain(uint64_t trips);      // dependent instructions
+uint64_t arch_time_gate(uint64_t trips);       // NOPs, as fast as the core issues them
+uint64_t arch_time_primer(uint64_t trips);     // as much work as fits in a cycle, with a taken branch
+uint64_t arch_time_tight_loop(uint64_t trips); // one cycle a trip, unless the front end is throttled
+void arch_known_loop(uint64_t trips);          // keeps every integer and memory port busy
 void arch_flush(const void *start, size_t bytes);
 void arch_pause(void);
 
@@ -54,6 +55,8 @@ bool arch_context_create(void *context, int bits);
 // Zeroes every register but the stack pointer, and restores the default floating-point modes.
 void arch_context_reset(void *context, uint64_t stack_pointer);
 uint64_t *arch_context_register(void *context, int index);
+// Calling the context as a function runs the kernel from the address that is stored here.
+uint32_t *arch_context_entry(void *context);
 // Runs from `entry` to the next leave sequence and returns the ticks between.
 uint64_t arch_context_run(void *context, uint64_t entry);
 uint64_t arch_signal_address(const void *signal_context);

@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Command *const commands[] = {&run_command, &report_command, &check_command,
-                                          &asm_command, &new_command,    &doctor_command};
+static const Command *const commands[] = {&run_command, &report_command, &check_command, &asm_command,
+                                          &new_command, &doctor_command, &rerun_command, &export_command};
 
 static void print_overview(FILE *stream) {
     fputs("cyclebook: experiment notebooks for CPU micro-architecture\n\nusage: cyclebook COMMAND ...\n\n",

@@ -103,7 +103,7 @@ static void prime_duty(void *context, size_t member) {
     Bench *bench = context;
     uint64_t trips = bench->board->conditions.scale.primer_trips;
     arch_time_primer(trips * PRIMER_RUNS);
-    bench->results[member].ticks = net(bench, arch_time_primer(trips));
+    bench->results[member].ticks = net(bench, arch_time_tight_loop(trips));
 }
 
 static uint64_t slowest(const Bench *bench) {

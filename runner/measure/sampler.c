@@ -13,7 +13,7 @@ static const double LEAST_SAMPLE_TICKS = 1500; // for slow timers
 // Beyond this a sample warms itself up, and outlasts the primer's effect.
 static const double LONG_SAMPLE_SECONDS = 500e-6, VERY_LONG_SAMPLE_SECONDS = 20e-3;
 static const double LEAST_SETTLING_SECONDS = 1e-3, MOST_SETTLING_SECONDS = 6e-3, SETTLED_WITHIN = 0.005;
-static const double MOST_PRIMING_SECONDS = 20e-3, PRIMED_WITHIN = 0.03;
+static const double MOST_PRIMING_SECONDS = 20e-3, PRIMED_WITHIN = 0.008;
 static const double WARMING_SECONDS_PER_BYTE = 0.5e-9, MOST_WARMING_SECONDS = 8e-3;
 static const double MOVE_AFTER_SECONDS = 4e-3;
 enum { LARGE_DATA_BYTES = 256 << 10, HISTORY = 128, MOST_MULTIPLEXED = 20, SAMPLES_KEPT_WHEN_LONG = 3 };
@@ -124,8 +124,8 @@ static bool read_gate(Sampler *sampler, bool before, Reading *reading) {
     return steady;
 }
 
-// Zen 3 throttles its front end in steps that follow the last milliseconds' demand. The primer, one taken
-// branch a cycle, both pulls the throttle open and shows whether it is.
+// Zen 3 throttles its front end in steps that follow the last milliseconds' demand. The primer pulls
+// the throttle open, and the tight loop at its end shows whether it is.
 static bool still_priming(Sampler *sampler, const Sample *sample) {
     Conditions *conditions = sampler->conditions;
     double cycles =

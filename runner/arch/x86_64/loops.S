@@ -48,7 +48,16 @@ arch_ticks:
         .endr
         end_timed
 
+// Of the loops tried on Zen 3, this mixture opens the throttle fastest, and holds it open at half duty.
         begin_timed arch_time_primer
+        mov     eax, [rsp]
+        mov     ecx, [rsp]
+        mov     esi, [rsp]
+        inc     edx
+        inc     r9d
+        end_timed
+
+        begin_timed arch_time_tight_loop
         add     esi, eax
         inc     eax
         end_timed

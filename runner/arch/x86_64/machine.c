@@ -85,6 +85,11 @@ bool arch_context_create(void *context, int bits) {
     memcpy(context, switch_start, (uintptr_t)switch_end - (uintptr_t)switch_start);
     *field(context, CONTEXT_VECTOR_MASK) = mask;
     *field(context, CONTEXT_BITS) = (uint64_t)bits;
+    if (bits == 32) {
+        *field(context, CONTEXT_TARGET) =
+            (uintptr_t)context + ((uintptr_t)switch_far - (uintptr_t)switch_start);
+        *field(context, CONTEXT_FAR_TARGET) = (uint64_t)SELECTOR_CODE_32 << 32;
+    }
     *field(context, CONTEXT_CLEAN_VECTORS) = X87_CONTROL;
     *field(context, CONTEXT_CLEAN_VECTORS + MXCSR_AT) = MXCSR;
     return mprotect(context, 4096, PROT_READ | PROT_EXEC) == 0;
@@ -102,19 +107,17 @@ uint64_t *arch_context_register(void *context, int index) {
     return field(context, CONTEXT_REGISTERS) + index;
 }
 
+uint32_t *arch_context_entry(void *context) {
+    return (uint32_t *)field(context,
+                             *field(context, CONTEXT_BITS) == 32 ? CONTEXT_FAR_TARGET : CONTEXT_TARGET);
+}
+
 uint64_t arch_context_run(void *context, uint64_t entry) {
-    bool narrow = *field(context, CONTEXT_BITS) == 32;
-    if (narrow) {
-        // 64-bit processes run with null data segments, which 32-bit code cannot use.
-        __asm__ volatile("mov %0, %%ds; mov %0, %%es" : : "r"(SELECTOR_DATA));
-        *field(context, CONTEXT_FAR_TARGET) = (uint64_t)SELECTOR_CODE_32 << 32 | entry;
-        entry = (uintptr_t)context + ((uintptr_t)switch_far - (uintptr_t)switch_start);
-    }
-    *field(context, CONTEXT_TARGET) = entry;
     void (*enter)(void);
     memcpy(&enter, &context, sizeof enter);
+    memcpy(arch_context_entry(context), &entry, sizeof(uint32_t));
     enter();
-    if (narrow)
+    if (*field(context, CONTEXT_BITS) == 32)
         *arch_context_register(context, RSP) &= UINT32_MAX; // the upper half is undefined
     return *field(context, CONTEXT_STOP_TICKS) - *field(context, CONTEXT_START_TICKS);
 }

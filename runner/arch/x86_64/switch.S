@@ -54,6 +54,9 @@ switch_start:
         push    \name
         .endr
         mov     AT(CONTEXT_HOST_STACK), rsp
+        mov     eax, SELECTOR_DATA      // 64-bit processes have null data segments, which 32-bit code cannot use
+        mov     ds, eax
+        mov     es, eax
         vectors xrstor64, fxrstor64, CONTEXT_VECTORS
         push    qword ptr AT(CONTEXT_FLAGS)
         popfq

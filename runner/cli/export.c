@@ -1,0 +1,95 @@
+// cyclebook export
+#include "base/hash.h"
+#include "base/text.h"
+#include "cli/options.h"
+#include "cli/terminal.h"
+#include "study/standalone.h"
+#include "study/wording.h"
+
+#include <stdlib.h>
+
+// The measurement is named alone, or as NOTEBOOK/MEASUREMENT.
+static bool find_measurement(Review *review, const char *name, Book **found, size_t *index, Error *error) {
+    Suggestion suggestion = {.word = name};
+    size_t matches = 0;
+    for (Book *book = review->books; book < review->books + review->book_count; book++) {
+        for (size_t i = 0; i < book->notebook.measurement_count; i++) {
+            const char *full = arena_format(&review->arena, "%s/%s", book->name, book->results[i]->name);
+            suggestion_consider(&suggestion, full);
+            if ((text_equal(name, full) || text_equal(name, book->results[i]->name)) && !matches++) {
+                *found = book;
+                *index = i;
+            }
+        }
+    }
+    return matches == 1 || REFUSE(error, "the run has %s measurement \"%s\"; did you mean %s?",
+                                  matches ? "more than one" : "no", name,
+                                  suggestion.nearest ? suggestion.nearest : "another run");
+}
+
+// The folder keeps listings, not programs, so the point is built again and checked against its hash.
+static bool export_point(Review *review, const Arguments *arguments, Buffer *source, Error *error) {
+    Arena *arena = &review->arena;
+    const Facts *facts = &review->run.folder.facts;
+    Book *book = NULL;
+    size_t index = 0;
+    int64_t number;
+    if (!find_measurement(review, arguments->operands[1], &book, &index, error))
+        return false;
+    const Measurement *stored = book->results[index];
+    if (!text_to_integer(arguments->operands[2], &number) || number < 0 ||
+        (size_t)number >= stored->point_count)
+        return REFUSE(error, "POINT is a number from the `point` column, 0 to %zu, not \"%s\"",
+                      stored->point_count - 1, arguments->operands[2]);
+    if (!text_equal(facts_get(facts, "arch"), arch.name))
+        return FAIL(error, "the run is from %s, so export it on such a machine", facts_get(facts, "arch"));
+    const Point *point = &stored->points[number];
+    Measurement planned;
+    Kernel *kernels;
+    Program program;
+    if (!notebook_plan(&book->notebook, index, arena, &planned, &kernels, error))
+        return false;
+    if (planned.point_count != stored->point_count)
+        return FAIL(error, "the stored script does not give the stored points");
+    if (!build_programs(arena, &kernels[number], 1, &program, error))
+        return false;
+    if (!program.images)
+        return FAIL(error, "%s has no code: %s", point->label, program.skipped);
+    if (!text_equal(hash_name(arena, program.images->code_hash), point->code_hash))
+        warnings_add(&terminal_warnings,
+                     "this machine's compiler or assembler gives other bytes than those that were measured");
+    const Estimate *ns = point_estimate(point, "ns", ORIGIN_TIMED);
+    const char *origin =
+        arena_format(arena, "%s/%s, point %s, exported by cyclebook.\nOn %s its ns per iteration were: %s.",
+                     book->name, stored->name, point->label, wording_machine(arena, facts),
+                     wording_estimate(arena, ns->status, ns->value, ns->low, ns->high));
+    return standalone_write(source, &program, point, strtoull(facts_get(facts, "seed"), NULL, 10), origin,
+                            error);
+}
+
+static int perform(Arguments *arguments, Error *error) {
+    const char *output = arguments->given[OPTION_OUTPUT];
+    Review review;
+    Buffer source = {0};
+    bool done = review_open(&review, arguments->operands[0], NULL, &terminal_warnings, error) &&
+                export_point(&review, arguments, &source, error);
+    if (done && output)
+        done = file_write(output, source.bytes, source.length, error);
+    else if (done)
+        fputs(source.bytes, stdout);
+    buffer_free(&source);
+    review_close(&review);
+    return done ? EXIT_DONE : -1;
+}
+
+const Command export_command = {
+    .name = "export",
+    .operands = "RUN MEASUREMENT POINT",
+    .summary = "Write one point as a C program that stands alone; this runs the script's compiler",
+    .output = "the C file (default: standard output)",
+    .options = "",
+    .least_operands = 3,
+    .most_operands = 3,
+    .examples = "  cyclebook export results/latest sums 12 -o point.c && cc point.c && ./a.out\n",
+    .perform = perform,
+};
