@@ -59,7 +59,7 @@ $(BUILD)/objects/%.o: %
 
 $(BUILD)/objects/runner/study/standalone_text.S.o: runner/study/standalone.in
 $(BUILD)/objects/runner/notebook/embedded.S.o: $(LUA_MODULES)
-$(BUILD)/objects/runner/notebook/embedded.S.o: CPPFLAGS += \
+$(BUILD)/objects/runner/notebook/embedded.S.o: override CPPFLAGS += \
 	-DLUA_MODULES='$(subst $() ,$(comma),$(basename $(notdir $(LUA_MODULES))))'
 
 -include tests/tests.mk runner/packaging/packaging.mk

@@ -7,14 +7,14 @@
 #include <stdint.h>
 
 typedef struct {
-    const char *name;           // as `host.arch` spells it
-    uint16_t elf_machine;       // of 64-bit code
-    uint16_t elf_machine_32;    // 0 if there is no 32-bit mode
-    const char *comment;        // starts a comment in GNU as
-    const char *llvm_triple;    // for llvm-mca
-    const char *chain;          // the instruction that the calibration chain repeats
-    unsigned chain_trip_cycles; // of one trip of arch_time_chain
-    unsigned gate_trip_slots;   // issue slots of one trip of arch_time_gate
+    const char *name;        // as `host.arch` spells it
+    uint16_t elf_machine;    // of 64-bit code
+    uint16_t elf_machine_32; // 0 if there is no 32-bit mode
+    const char *comment;     // starts a comment in GNU as
+    const char *llvm_triple; // for llvm-mca
+    unsigned instruction_alignment;
+    unsigned chain_trip_cycles;                             // of one trip of arch_time_chain
+    unsigned gate_trip_slots;                               // issue slots of one trip of arch_time_gate
     unsigned known_trip_instructions, known_trip_port_uops; // of one trip of arch_known_loop
     bool trap_is_past; // SIGTRAP reports the address after its instruction
     int default_count_register, stack_register, argument_register;

@@ -1,0 +1,68 @@
+// Loops of known cost. machine.c states what a trip of each is made of.
+        .text
+
+.macro  read_clock register
+        isb
+        mrs     \register, cntvct_el0
+        isb
+.endm
+
+.macro  begin_timed name
+        .globl  \name
+        .p2align 6
+\name:  read_clock x8
+        cbz     x0, 2f
+        .p2align 6
+1:
+.endm
+
+.macro  end_timed
+        subs    x0, x0, 1
+        b.ne    1b
+2:      read_clock x0
+        sub     x0, x0, x8
+        ret
+.endm
+
+        .globl  arch_ticks
+arch_ticks:
+        read_clock x0
+        ret
+
+// An add takes one cycle on every core; a multiply does not take the same on any two.
+        begin_timed arch_time_chain
+        .rept   48
+        add     x1, x1, x2
+        .endr
+        end_timed
+
+        begin_timed arch_time_gate
+        .rept   238
+        nop
+        .endr
+        end_timed
+
+// No Arm core is known to need priming, so the primer is just the tight loop.
+        .globl  arch_time_primer
+        .set    arch_time_primer, arch_time_tight_loop
+        begin_timed arch_time_tight_loop
+        end_timed
+
+        .globl  arch_known_loop
+        .p2align 6
+arch_known_loop:
+        sub     sp, sp, 32
+1:      .rept   2
+        ldr     x1, [sp]
+        ldr     x1, [sp, 8]
+        str     x0, [sp, 16]
+        .irp    name, x2, x3, x4, x5, x6, x7
+        add     \name, \name, x9
+        .endr
+        .endr
+        subs    x0, x0, 1
+        b.ne    1b
+        add     sp, sp, 32
+        ret
+
+        .section .note.GNU-stack, "", %progbits

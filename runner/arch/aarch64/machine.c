@@ -1,0 +1,89 @@
+// AArch64: the processor's identity, and a kernel's context.
+#include "arch/aarch64/context.h"
+#include "arch/arch.h"
+#include "base/file.h"
+
+#include <elf.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+const Arch arch = {
+    .name = "aarch64",
+    .elf_machine = EM_AARCH64,
+    .comment = "//",
+    .llvm_triple = "aarch64",
+    .instruction_alignment = 4,
+    .chain_trip_cycles = 48,
+    .gate_trip_slots = 240,
+    .known_trip_instructions = 20,
+    .stack_register = 31,
+};
+
+extern const uint8_t switch_start[], switch_end[];
+
+// Linux answers for the register. Big and little cores are told apart by the capacity that it gives them.
+void arch_identify(CpuIdentity *identity) {
+    uint64_t id = 0;
+    if (getauxval(AT_HWCAP) & HWCAP_CPUID)
+        __asm__ volatile("mrs %0, midr_el1" : "=r"(id));
+    Arena arena = {0};
+    const char *capacity = file_first_line(
+        &arena, arena_format(&arena, "/sys/devices/system/cpu/cpu%d/cpu_capacity", sched_getcpu()));
+    *identity = (CpuIdentity){.model = id >> 4 & 0xfff,
+                              .stepping = id & 15,
+                              .core_type = capacity ? (unsigned)strtoul(capacity, NULL, 10) : 0};
+    snprintf(identity->vendor, sizeof identity->vendor, "0x%02x", (unsigned)(id >> 24 & 255));
+    arena_free(&arena);
+}
+
+void arch_flush(const void *start, size_t bytes) {
+    const char *end = (const char *)start + bytes;
+    for (const char *line = (const char *)start - (uintptr_t)start % 64; line < end; line += 64)
+        __asm__ volatile("dc civac, %0\n ic ivau, %0" : : "r"(line) : "memory");
+    __asm__ volatile("dsb sy\n isb" : : : "memory");
+}
+
+void arch_pause(void) {
+    __asm__ volatile("yield");
+}
+
+static uint64_t *field(void *context, size_t distance) {
+    return (uint64_t *)context + (CONTEXT_DATA + distance) / sizeof(uint64_t);
+}
+
+bool arch_context_create(void *context, int bits) {
+    size_t bytes = (uintptr_t)switch_end - (uintptr_t)switch_start;
+    (void)bits;
+    memcpy(context, switch_start, bytes);
+    __builtin___clear_cache(context, (char *)context + bytes);
+    return mprotect(context, bytes, PROT_READ | PROT_EXEC) == 0;
+}
+
+void arch_context_reset(void *context, uint64_t stack_pointer) {
+    memset(field(context, DATA_REGISTERS), 0, DATA_TARGET);
+    *field(context, DATA_STACK) = stack_pointer;
+}
+
+uint64_t *arch_context_register(void *context, int index) {
+    return field(context, DATA_REGISTERS) + index;
+}
+
+uint32_t *arch_context_entry(void *context) {
+    return (uint32_t *)field(context, DATA_TARGET);
+}
+
+uint64_t arch_context_run(void *context, uint64_t entry) {
+    void (*enter)(void);
+    memcpy(&enter, &context, sizeof enter);
+    *field(context, DATA_TARGET) = entry;
+    enter();
+    return *field(context, DATA_STOP_TICKS) - *field(context, DATA_START_TICKS);
+}
+
+uint64_t arch_signal_address(const void *signal_context) {
+    return ((const ucontext_t *)signal_context)->uc_mcontext.pc;
+}

@@ -1,0 +1,197 @@
+-- The benchmark: each part measures some of the targets in docs/performance.md, and prints what it reached.
+package.path = "tests/support/?.lua;tests/bench/?.lua;" .. package.path
+local harness = require "harness"
+local google = require "google"
+local loops = require "loops"
+
+harness.use(arg[1])
+harness.dir = harness.line("mktemp -d")
+local RUNS = 10
+
+local function report(what, figure, target)
+  print(("%-58s %-26s %s"):format(what, figure, target and "target: " .. target or ""))
+  io.stdout:flush()
+end
+
+local function median(values)
+  table.sort(values)
+  return (values[(#values + 1) // 2] + values[#values // 2 + 1]) / 2
+end
+
+local function spread(values)
+  return #values > 1 and 100 * (math.max(table.unpack(values)) / math.min(table.unpack(values)) - 1) or 0 / 0
+end
+
+--- Returns the seconds and the peak megabytes of a command, in the scratch folder.
+local function timed(command)
+  local result = harness.shell(("cd %s && env time -o time.txt -f '%%e %%M' %s"):format(harness.dir, command))
+  assert(result.status == 0, result.err)
+  local seconds, kilobytes = harness.read(harness.dir .. "/time.txt"):match("(%S+) (%S+)")
+  return tonumber(seconds), tonumber(kilobytes) / 1000, result
+end
+
+--- Runs a script whose measurement is `m`.
+local function run(script, options)
+  harness.write(harness.dir .. "/b.lua", script)
+  harness.shell("rm -rf " .. harness.dir .. "/run")
+  local result = { facts = {}, points = {} }
+  result.wall, result.megabytes = timed(harness.program .. " run b.lua -o run " .. (options or ""))
+  for _, row in ipairs(harness.csv(harness.dir .. "/run/run.csv")) do
+    result.facts[row.key] = tonumber(row.value) or row.value
+  end
+  for _, row in ipairs(harness.csv(harness.dir .. "/run/b/m.summary.csv")) do
+    if row.metric == "cycles" and not result.points[row.point + 1] then
+      result.points[row.point + 1] = { cycles = tonumber(row.value), status = row.status }
+    end
+  end
+  result.claims = harness.csv(harness.dir .. "/run/claims.csv")
+  return result
+end
+
+local function kernel_of(loop, name)
+  return ("kernel %q { loop = %q, setup = %q, per = %d, data = { cell = { size = 64 } } }")
+    :format(name or loop.name, "1: " .. loop.body .. "\n dec rdi\n jnz 1b", loop.setup or "", loop.per or 1)
+end
+
+local function measuring(kernels, sweep)
+  return ("local m = measure 'm' { kernels = { %s }, sweep = { %s } }\n"):format(table.concat(kernels, ",\n"), sweep or "")
+end
+
+local function named(name)
+  for _, loop in ipairs(loops) do
+    if loop.name == name then
+      return loop
+    end
+  end
+end
+
+local function report_loop(index, ours, theirs)
+  local loop, cycles, times = loops[index], {}, {}
+  for i = 1, RUNS do
+    local point = ours[i].points[index]
+    cycles[#cycles + 1] = point.status == "ok" and point.cycles or nil
+    times[i] = theirs[i][loop.name]
+  end
+  local known = type(loop.known) == "table" and loop.known[ours[1].facts.uarch] or tonumber(loop.known)
+  local middle = #cycles > 0 and median(cycles) or 0 / 0
+  print(("%-25s %-11s %7.3f %6s %3d %7.2f%% %7.1f%% %6.0f"):format(loop.name, loop.bound, middle,
+    known and ("%+.2f%%"):format(100 * (middle / known - 1)) or "", #cycles, spread(cycles), spread(times),
+    spread(times) / spread(cycles)))
+  return #cycles
+end
+
+local parts = {}
+
+function parts.dozen()
+  local kernels, ours, theirs, walls, their_walls, unwaited, each = {}, {}, {}, {}, {}, {}, {}
+  for i, loop in ipairs(loops) do
+    kernels[i] = kernel_of(loop)
+  end
+  local program = google.build(loops)
+  for i = 1, RUNS do
+    ours[i] = run(measuring(kernels))
+    local seconds, _, result = timed(program .. " --benchmark_format=csv")
+    theirs[i], their_walls[i], walls[i] = google.parse(result.out), seconds, ours[i].wall
+    unwaited[i] = walls[i] - ours[i].facts.waiting_seconds
+    each[i] = 1000 * ours[i].facts.measuring_seconds / #loops
+  end
+  print(("%s (%s), %d runs of each tool in alternation"):format(ours[1].facts.cpu, ours[1].facts.uarch, RUNS))
+  print("Spread is highest over lowest, less one. Targets: error 1%; spread 1%, or 3% for branches; 20 times tighter on ports.")
+  print("loop                      bound        cycles  error  ok   spread  Google's  ratio")
+  local ok = 0
+  for index = 1, #loops do
+    ok = ok + report_loop(index, ours, theirs)
+  end
+  report("points marked ok", ("%.0f%%"):format(100 * ok / #loops / RUNS), "90% or more")
+  report("measuring time for a point, with the controls' share", ("%.0f ms"):format(median(each)), "30 ms")
+  report("median wall time of a run, over Google Benchmark's",
+    ("%.2f / %.2f s = %.3f"):format(median(walls), median(their_walls), median(walls) / median(their_walls)), "0.1")
+  report("the same, waiting aside", ("%.3f"):format(median(unwaited) / median(their_walls)))
+end
+
+function parts.twins()
+  local loop = named "40 independent adds"
+  local script = measuring({ kernel_of(loop, "a"), kernel_of(loop, "b") }, "trial = range(1, 100)") .. [[
+    for trial = 1, 100 do
+      claim(tostring(trial)) { above = 1, value = function()
+        return m:at { kernel = "a", trial = trial }.cycles / m:at { kernel = "b", trial = trial }.cycles
+      end }
+    end]]
+  local hogs = harness.line("for i in $(seq $(nproc)); do timeout 300 sh -c 'while :; do :; done' >/dev/null 2>&1 & printf '%s ' $!; done")
+  local finished, result = pcall(run, script)
+  harness.shell("kill " .. hogs)
+  assert(finished, result)
+  local claimed, ok = 0, 0
+  for _, claim in ipairs(result.claims) do
+    claimed = claimed + (claim.verdict ~= "inconclusive" and 1 or 0)
+  end
+  for _, point in ipairs(result.points) do
+    ok = ok + (point.status == "ok" and 1 or 0)
+  end
+  report("one kernel under two names, all cores busy", ("%d of 100 differ; %d%% ok"):format(claimed, ok // 2), "at most 7")
+end
+
+function parts.flat()
+  local held, highest = 0, 0
+  for _ = 1, RUNS do
+    local claim = run(measuring({ kernel_of(named "40 independent adds") }, "copy = range(1, 64)")
+      .. "claim 'x' { above = 1.01, value = function() return m:slowest {}.cycles / m:fastest {}.cycles end }").claims[1]
+    held, highest = held + (claim.verdict == "holds" and 1 or 0), math.max(highest, tonumber(claim.value))
+  end
+  report("slowest over fastest of a flat sweep, held above 1.01", ("%d of %d; at most %.4f"):format(held, RUNS, highest), "never")
+end
+
+function parts.offsets()
+  local result = run(measuring({ kernel_of(named "every 16th") }, "offset = range(0, 63)") .. "show.lines { m }")
+  local ok = 0
+  for _, point in ipairs(result.points) do
+    ok = ok + (point.status == "ok" and 1 or 0)
+  end
+  report("64 offsets of a branchy loop, to PDF, waiting aside", ("%.1f s; %d ok"):format(result.wall - result.facts.waiting_seconds, ok), "8 s")
+  report("measuring time for a branchy point", ("%.0f ms"):format(1000 * result.facts.measuring_seconds / 64), "100 ms")
+end
+
+function parts.company()
+  local kernels = {
+    [[kernel "milliseconds an iteration" { body = "mov ecx, 2000000\n 2: imul rax, rax\n dec ecx\n jnz 2b" }]],
+    [[kernel "chase over 256 KiB" { body = "mov rsi, [rsi]", data = { ring = { size = 2^18, fill = chase(64), cursor = "rsi" } } }]],
+    [[kernel "chase over 256 MiB" { body = "mov rsi, [rsi]", data = { ring = { size = 2^28, fill = chase(64), cursor = "rsi" } } }]],
+    [[kernel "AVX multiplies" { body = "vmulpd ymm0, ymm8, ymm8\n vmulpd ymm1, ymm8, ymm8", unroll = 16, requires = { "avx" } }]],
+  }
+  local mixed = table.move(kernels, 1, #kernels, 1, {})
+  for _, loop in ipairs(loops) do
+    mixed[#mixed + 1] = kernel_of(loop)
+  end
+  local together = run(measuring(mixed)).points
+  for i, text in ipairs(kernels) do
+    local alone = run(measuring { text }).points[1]
+    report(text:match('"(.-)"') .. ", among 15 others over alone",
+      ("%.4f (%s, %s)"):format((together[i].cycles or 0 / 0) / (alone.cycles or 0 / 0), together[i].status, alone.status), "1")
+  end
+end
+
+local function different_code(count)
+  return measuring({ [[kernel "k" { body = "add rax, ${n}\n imul rbx, rbx\n mov [rsp - 8], rax\n xor ecx, ecx" }]] }, "n = range(1, " .. count .. ")")
+end
+
+function parts.building()
+  for _, count in ipairs { 4096, 40960 } do
+    harness.write(harness.dir .. "/b.lua", different_code(count))
+    local seconds, megabytes = timed(harness.program .. " check b.lua")
+    report(("building %d points with different code"):format(count), ("%.1f s, %.0f MB"):format(seconds, megabytes),
+      count == 4096 and "10 s" or "in proportion, 500 MB")
+  end
+end
+
+-- It takes ten minutes or more, so it runs only when named.
+function parts.huge()
+  local result = run(different_code(40960), "--patience 0")
+  report("a whole run of 40960 points", ("%.0f s, %.0f MB"):format(result.wall, result.megabytes), "500 MB")
+end
+
+assert(harness.arch == "x86_64", "the benchmark's loops are x86 code")
+local only = os.getenv("ONLY") or ""
+for name in (only ~= "" and only or "dozen twins flat offsets company building"):gmatch("%S+") do
+  assert(parts[name], "no such part: " .. name)()
+end
+harness.shell("rm -rf " .. harness.dir)

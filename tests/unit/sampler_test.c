@@ -1,0 +1,397 @@
+// Replays recorded and synthetic machines through the real gate, sampler and summary.
+#include "base/random.h"
+#include "measure/bench.h"
+#include "measure/campaign.h"
+#include "measure/summary.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+static const double TICKS_PER_SECOND = 2.4e9, WIDTH = 6;
+enum { OVERHEAD_TICKS = 70, TRACE_ROWS = 2000, TRACE_ITERATIONS = 4096, REPETITIONS = 7 };
+
+typedef struct Machine {
+    double now;
+    double cycles, once_cycles;   // of the kernel: each iteration, and each call
+    double busy_from, busy_until; // a sibling thread, on core 0 only if there are two
+    double slow_from;             // when the clock drops by a fifth; 0 for never
+    double cold_cycles;           // extra, fading over the kernel's first milliseconds
+    double other_mode;            // the cycles of every third repetition; 0 for none
+    double jitter;
+    int rung; // of the front end's throttle, which the primer opens by one at a time
+    bool throttled_for_good, two_cores;
+    int core, repetition, reloads;
+    uint64_t calls_since_load;
+    double running_seconds; // of the kernel, in this visit
+    Random random;
+    uint64_t (*trace)[3]; // calibration, gate and kernel ticks, in place of all the above
+    size_t row;
+    Conditions conditions;
+} Machine;
+
+static bool is_busy(const Machine *machine) {
+    return machine->core == 0 && machine->now >= machine->busy_from && machine->now < machine->busy_until;
+}
+
+static uint64_t spend(Machine *machine, double cycles) {
+    double hertz = machine->slow_from > 0 && machine->now >= machine->slow_from ? 2.4e9 : 3e9;
+    double seconds = cycles / hertz * (1 + machine->jitter * random_normal(&machine->random));
+    machine->now += seconds;
+    return (uint64_t)llround(seconds * TICKS_PER_SECOND);
+}
+
+static double seconds(void *context) {
+    return ((Machine *)context)->now;
+}
+
+static Reading read_gate(void *context, bool before) {
+    Machine *machine = context;
+    const Scale *scale = &machine->conditions.scale;
+    (void)before;
+    if (machine->trace) {
+        const uint64_t *row = machine->trace[++machine->row % TRACE_ROWS];
+        machine->now += (double)(row[0] + row[1]) / TICKS_PER_SECOND;
+        return (Reading){row[0], row[1]};
+    }
+    Reading reading = {.chain = spend(machine, (double)scale->calibration_cycles)};
+    reading.gate = spend(machine, (double)scale->gate_slots / WIDTH * (is_busy(machine) ? 2 : 1));
+    return reading;
+}
+
+static uint64_t prime(void *context) {
+    Machine *machine = context;
+    machine->now += 1e-3;
+    machine->rung -= machine->rung > 0 && !machine->throttled_for_good;
+    return spend(machine, (double)machine->conditions.scale.primer_trips * (1 + 0.1 * machine->rung));
+}
+
+static bool call(void *context, uint64_t iterations, Taken *taken) {
+    Machine *machine = context;
+    double cycles =
+        machine->other_mode > 0 && machine->repetition % 3 == 2 ? machine->other_mode : machine->cycles;
+    double start = machine->now;
+    cycles += machine->cold_cycles * exp(-machine->running_seconds / 0.3e-3);
+    cycles *=
+        (is_busy(machine) ? 1.9 : 1) * (1 + 0.1 * machine->rung) * (machine->calls_since_load++ ? 1 : 5);
+    taken->sample.ticks =
+        OVERHEAD_TICKS + (machine->trace
+                              ? machine->trace[machine->row % TRACE_ROWS][2]
+                              : spend(machine, machine->once_cycles + cycles * (double)iterations));
+    taken->sample.cpu = machine->core;
+    machine->running_seconds += machine->now - start;
+    return true;
+}
+
+static void measure_overhead(void *context, Taken *taken) {
+    (void)context;
+    taken->sample.overhead_ticks = OVERHEAD_TICKS;
+}
+
+static bool move(void *context) {
+    Machine *machine = context;
+    machine->core ^= machine->two_cores;
+    return machine->two_cores;
+}
+
+static bool reload(void *context) {
+    Machine *machine = context;
+    machine->reloads++;
+    machine->calls_since_load = 0;
+    return true;
+}
+
+static Rig rig_of(Machine *machine) {
+    return (Rig){machine, seconds, read_gate, prime, call, measure_overhead, move, reload};
+}
+
+static void start(Machine *machine, double width, double patience_seconds) {
+    machine->conditions = (Conditions){.scale = bench_scale(TICKS_PER_SECOND),
+                                       .patience = {patience_seconds, 0, 1},
+                                       .primed = machine->rung > 0};
+    gate_start(&machine->conditions.gate, &machine->conditions.scale, width);
+}
+
+typedef struct {
+    Point point;
+    Sample samples[REPETITIONS * SAMPLES_KEPT];
+    uint64_t dropped[DROP_COUNT];
+} Visited;
+
+static void visit(Machine *machine, Visit plan, int repetitions, Visited *visited) {
+    Rig rig = rig_of(machine);
+    Harvest harvest = {0};
+    *visited = (Visited){.point = {.per = 1, .unroll = 1, .samples = visited->samples}};
+    for (machine->repetition = 0; machine->repetition < repetitions; machine->repetition++) {
+        machine->running_seconds = 0;
+        machine->calls_since_load = 0;
+        assert_true(sampler_visit(&rig, &machine->conditions, &plan, &harvest));
+        for (size_t i = 0; i < harvest.count; i++) {
+            harvest.taken[i].sample.repetition = (uint32_t)machine->repetition;
+            visited->samples[visited->point.sample_count++] = harvest.taken[i].sample;
+        }
+    }
+    for (Drop reason = 0; reason < DROP_COUNT; reason++)
+        visited->dropped[reason] = harvest.dropped[reason];
+}
+
+static Arena arena;
+
+static const Estimate *judge(const Machine *machine, Visited *visited, const char *metric) {
+    Measurement measurement = {.points = &visited->point, .point_count = 1};
+    summary_derive(&arena, &(Grounds){machine->conditions.scale, LEAST_CALIBRATION_ERROR, NULL},
+                   &measurement);
+    return point_estimate(&visited->point, metric, ORIGIN_COUNT);
+}
+
+static const Estimate *measure(Machine *machine, Visited *visited) {
+    visit(machine, (Visit){.iterations = TRACE_ITERATIONS}, REPETITIONS, visited);
+    return judge(machine, visited, "cycles");
+}
+
+#define assert_near(value, expected, tolerance)                                                              \
+    do {                                                                                                     \
+        if (!(fabs((value) - (expected)) <= (tolerance)))                                                    \
+            fail_msg("%g is not within %g of %g", (double)(value), (double)(tolerance), (double)(expected)); \
+    } while (0)
+
+static void assert_steady(const Estimate *estimate, double value, double tolerance) {
+    assert_string_equal(status_names[estimate->status], "ok");
+    assert_near(estimate->value, value, value * tolerance);
+}
+
+static void recorded_shared_core_gives_the_quiet_speed(void **state) {
+    static uint64_t trace[TRACE_ROWS][3];
+    double ungated[TRACE_ROWS];
+    char line[128];
+    (void)state;
+    FILE *file = fopen("tests/traces/zen3-shared-core.csv", "r");
+    assert_non_null(fgets(line, sizeof line, file));
+    for (size_t i = 0; i < TRACE_ROWS; i++) {
+        char *at = fgets(line, sizeof line, file);
+        assert_non_null(at);
+        for (size_t j = 0; j < 3; j++, at++)
+            trace[i][j] = strtoull(at, &at, 10);
+        ungated[i] = (double)trace[i][2] / (double)trace[i][0] *
+                     (double)bench_scale(TICKS_PER_SECOND).calibration_cycles / TRACE_ITERATIONS;
+    }
+    fclose(file);
+    assert_true(stats_median(ungated, TRACE_ROWS) > 10.25 * 1.05);
+    for (size_t first = 0; first < TRACE_ROWS; first += 200) {
+        Machine machine = {.trace = trace, .row = first};
+        Visited visited;
+        start(&machine, WIDTH, 10);
+        assert_steady(measure(&machine, &visited), 10.25, 0.005); // 41 µops on four ALUs
+    }
+}
+
+static void a_busy_sibling_throughout_is_noisy_and_ends(void **state) {
+    Machine machine = {.cycles = 10, .busy_until = INFINITY, .jitter = 0.001};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 0.5);
+    const Estimate *cycles = measure(&machine, &visited);
+    assert_int_equal(cycles->status, STATUS_NOISY);
+    assert_near(cycles->value, 19, 0.1);
+    assert_near(machine.conditions.patience.spent_seconds, 0.5, 0.001);
+    assert_true(visited.dropped[DROP_BUSY] > 0);
+}
+
+static void a_busy_spell_is_waited_out_or_left(void **state) {
+    (void)state;
+    for (int two_cores = 0; two_cores < 2; two_cores++) {
+        Machine machine = {
+            .cycles = 10, .busy_from = 0.001, .busy_until = 2, .jitter = 0.001, .two_cores = two_cores};
+        Visited visited;
+        start(&machine, WIDTH, 10);
+        assert_steady(measure(&machine, &visited), 10, 0.002);
+        assert_near(machine.conditions.patience.spent_seconds, two_cores ? 0 : 2, 0.01);
+        assert_int_equal(visited.samples[0].cpu, two_cores);
+    }
+}
+
+static void the_first_point_leaves_patience_for_the_last(void **state) {
+    Machine machine = {.cycles = 10, .busy_until = INFINITY};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 1);
+    for (int point = 0; point <= 10; point++) {
+        machine.conditions.patience.done = point / 10.0;
+        measure(&machine, &visited);
+        assert_near(machine.conditions.patience.spent_seconds, 0.5 + point * 0.05, 0.001);
+    }
+}
+
+static void an_unknown_core_convicts_earlier_samples_when_its_floor_drops(void **state) {
+    Machine machine = {.cycles = 10, .busy_until = 1, .jitter = 0.001};
+    Visited early, late;
+    (void)state;
+    start(&machine, 0, 10);
+    assert_steady(measure(&machine, &early), 19, 0.01); // nothing yet shows that the core can do better
+    Rig rig = rig_of(&machine);
+    sampler_survey(&rig, &machine.conditions, 1.5);
+    assert_steady(measure(&machine, &late), 10, 0.002);
+    assert_int_equal(judge(&machine, &early, "cycles")->status, STATUS_NOISY);
+}
+
+static void stray_fast_readings_do_not_lower_the_floor(void **state) {
+    Machine machine = {0};
+    Conditions *conditions = &machine.conditions;
+    (void)state;
+    start(&machine, WIDTH, 0);
+    for (int i = 0; i < 20000; i++) {
+        Reading reading = {i % 1000 ? 12000 : 15000, 12000};
+        gate_learn(&conditions->gate, &conditions->scale, reading, reading);
+    }
+    assert_near((double)conditions->scale.gate_slots / conditions->scale.gate_floor_cycles, WIDTH, 0.02);
+}
+
+static void a_clock_that_slows_moves_time_and_not_cycles(void **state) {
+    Machine machine = {.cycles = 12, .slow_from = 0.05, .jitter = 0.0005};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    for (int point = 0; point < 20; point++) {
+        assert_steady(measure(&machine, &visited), 12, 0.002);
+        if (point == 0 || point == 19)
+            assert_steady(judge(&machine, &visited, "ns"), point ? 5 : 4, 0.002);
+    }
+}
+
+static void a_kernel_is_left_to_settle(void **state) {
+    Machine machine = {.cycles = 10, .cold_cycles = 10, .jitter = 0.0005};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    assert_steady(measure(&machine, &visited), 10, 0.005);
+}
+
+static void samples_wait_for_the_throttle_to_open(void **state) {
+    Machine machine = {.cycles = 3, .rung = 15};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    assert_steady(measure(&machine, &visited), 3, 0.001);
+    assert_int_equal(visited.dropped[DROP_PRIMING], 14);
+}
+
+static void a_primer_that_never_works_is_given_up(void **state) {
+    Machine machine = {.cycles = 3, .rung = 1, .throttled_for_good = true};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    assert_steady(measure(&machine, &visited), 3.3, 0.001);
+    assert_false(machine.conditions.primed);
+}
+
+static void two_modes_are_both_shown(void **state) {
+    Machine machine = {.cycles = 4, .other_mode = 5, .jitter = 0.001};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    const Estimate *cycles = measure(&machine, &visited);
+    assert_int_equal(cycles->status, STATUS_UNSTABLE);
+    assert_int_equal(cycles->mode_count, 2);
+    assert_near(cycles->value, 4, 0.02);
+    assert_near(cycles->modes[1].value, 5, 0.02);
+    assert_true(cycles->low < 4.02 && cycles->high > 4.98);
+}
+
+static void equal_samples_are_no_surer_than_the_calibration(void **state) {
+    Machine machine = {.cycles = 10};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    const Estimate *cycles = measure(&machine, &visited);
+    assert_steady(cycles, 10, 1e-4);
+    assert_near(cycles->high - cycles->value, 10 * LEAST_CALIBRATION_ERROR, 1e-4);
+}
+
+static void one_repetition_has_no_interval(void **state) {
+    Machine machine = {.cycles = 10, .jitter = 0.001};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    visit(&machine, (Visit){.iterations = TRACE_ITERATIONS}, 1, &visited);
+    const Estimate *cycles = judge(&machine, &visited, "cycles");
+    assert_steady(cycles, 10, 0.005);
+    assert_true(isnan(cycles->low) && isnan(cycles->high));
+}
+
+static void a_long_kernel_keeps_few_samples_and_is_right(void **state) {
+    Machine machine = {.cycles = 1e8, .jitter = 0.0005};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    visit(&machine, (Visit){.iterations = 1}, REPETITIONS, &visited);
+    assert_steady(judge(&machine, &visited, "cycles"), 1e8, 0.002);
+    assert_int_equal(visited.point.sample_count, 3 * REPETITIONS);
+}
+
+static void a_first_call_is_taken_again_only_after_reloading(void **state) {
+    Machine machine = {.cycles = 10, .busy_from = 40e-6, .busy_until = 0.01};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    visit(&machine, (Visit){.iterations = TRACE_ITERATIONS, .call = 1}, REPETITIONS, &visited);
+    assert_steady(judge(&machine, &visited, "cycles"), 50, 0.001);
+    assert_int_equal(machine.reloads, 1);
+}
+
+static void sizing_outgrows_what_a_kernel_does_once(void **state) {
+    (void)state;
+    const struct {
+        double cycles, once_cycles;
+        Sizing sizing;
+        uint64_t iterations;
+    } cases[] = {{1, 30, SIZING_DONE, 32768},
+                 {1, 60000, SIZING_DONE, 1 << 22},
+                 {3e6, 0, SIZING_DONE, 1},
+                 {0, 60000, SIZING_IGNORED, MOST_ITERATIONS}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Machine machine = {
+            .cycles = cases[i].cycles, .once_cycles = cases[i].once_cycles, .calls_since_load = 1};
+        Rig rig = rig_of(&machine);
+        Visit plan = {0};
+        start(&machine, WIDTH, 10);
+        assert_int_equal(sampler_size(&rig, &machine.conditions.scale, &plan), cases[i].sizing);
+        assert_int_equal(plan.iterations, cases[i].iterations);
+    }
+}
+
+static void pilots_that_scatter_ask_for_more_repetitions(void **state) {
+    (void)state;
+    assert_int_equal(campaign_repetitions((double[]){3, 3.001, 3.002, 3, 9}, 5, 0.002, false), 7);
+    assert_int_equal(campaign_repetitions((double[]){3, 3.03, 3.06, 3, 3.06}, 5, 0.002, false), 11);
+    assert_int_equal(campaign_repetitions((double[]){3, 4, 3, 4, 3}, 5, 0.002, false), 15);
+    assert_int_equal(campaign_repetitions((double[]){3, 4, 3, 4, 3}, 5, 2, false), 5);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(recorded_shared_core_gives_the_quiet_speed),
+        cmocka_unit_test(a_busy_sibling_throughout_is_noisy_and_ends),
+        cmocka_unit_test(a_busy_spell_is_waited_out_or_left),
+        cmocka_unit_test(the_first_point_leaves_patience_for_the_last),
+        cmocka_unit_test(an_unknown_core_convicts_earlier_samples_when_its_floor_drops),
+        cmocka_unit_test(stray_fast_readings_do_not_lower_the_floor),
+        cmocka_unit_test(a_clock_that_slows_moves_time_and_not_cycles),
+        cmocka_unit_test(a_kernel_is_left_to_settle),
+        cmocka_unit_test(samples_wait_for_the_throttle_to_open),
+        cmocka_unit_test(a_primer_that_never_works_is_given_up),
+        cmocka_unit_test(two_modes_are_both_shown),
+        cmocka_unit_test(equal_samples_are_no_surer_than_the_calibration),
+        cmocka_unit_test(one_repetition_has_no_interval),
+        cmocka_unit_test(a_long_kernel_keeps_few_samples_and_is_right),
+        cmocka_unit_test(a_first_call_is_taken_again_only_after_reloading),
+        cmocka_unit_test(sizing_outgrows_what_a_kernel_does_once),
+        cmocka_unit_test(pilots_that_scatter_ask_for_more_repetitions),
+    };
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    arena_free(&arena);
+    return failed;
+}
