@@ -67,15 +67,15 @@ static bool keep_going(void *context, const Board *board) {
     return true;
 }
 
-static bool print_quiet(Study *study, Error *error) {
+static bool print_quiet(Study *study, double survey_seconds, Error *error) {
     const Cores *cores = &study->host.cores;
     Campaign campaign = {.supervision = {1, keep_going, NULL}};
-    double quiet, least = 1, seconds = fmax(SURVEY_SECONDS / (double)cores->count, 0.02);
+    double quiet, least = 1, seconds = fmax(survey_seconds / (double)cores->count, 0.02);
+    bool floor_known = study->host.row && !study->host.row->width_least;
     campaign_start(&campaign, &study->host, 0);
     terminal_print("\nQuiet cores (the share of %.2g s for which nothing else ran on the core):", seconds);
-    if (!campaign_survey(&campaign, cores,
-                         study->host.row && !study->host.row->width_least ? 0.1 : SURVEY_SECONDS, &quiet,
-                         error))
+    if (!campaign_survey(&campaign, cores, floor_known ? fmin(seconds, 0.1) : fmax(seconds, survey_seconds),
+                         &quiet, error))
         return false;
     for (size_t i = 0; i < cores->count; i++) {
         Cores one = {{cores->list[i]}, 1};
@@ -126,7 +126,7 @@ static int perform(Arguments *arguments, Error *error) {
     if (done) {
         print_cpu(&study);
         print_counters(&study);
-        done = print_quiet(&study, error);
+        done = print_quiet(&study, options_number(arguments, OPTION_PATIENCE, SURVEY_SECONDS), error);
         print_tools(&study.arena);
     }
     study_close(&study);
@@ -137,7 +137,7 @@ const Command doctor_command = {
     .name = "doctor",
     .operands = "",
     .summary = "Say what this machine can measure, what it cannot, and how to fix that",
-    .options = "cpu",
-    .examples = "  cyclebook doctor\n",
+    .options = "cpu patience",
+    .examples = "  cyclebook doctor\n  cyclebook doctor --patience 30     watch the cores for that long\n",
     .perform = perform,
 };

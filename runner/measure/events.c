@@ -34,7 +34,8 @@ static const struct {
 };
 
 bool event_is_hardware(const Event *event) {
-    return event->attributes.type != PERF_TYPE_SOFTWARE && event->attributes.type != PERF_TYPE_BREAKPOINT;
+    uint32_t type = event->attributes.type;
+    return type != PERF_TYPE_SOFTWARE && type != PERF_TYPE_BREAKPOINT && type != PERF_TYPE_TRACEPOINT;
 }
 
 // With inactive PMUs enabled, libpfm encodes for any CPU that is named. Which to name is decided here, from

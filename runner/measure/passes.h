@@ -4,8 +4,6 @@
 #include "measure/measurement.h"
 #include "measure/pmu.h"
 
-enum { MOST_COUNTERS = 256 };
-
 // The first pass is also the one that is timed, so there is always one, even with no events.
 typedef struct {
     Pass *list;

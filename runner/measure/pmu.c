@@ -17,10 +17,10 @@ static void run_chain(uint64_t trips) {
     arch_time_chain(trips);
 }
 
-// Every port, and branches that cannot be predicted.
+// Every port, and branches that cannot be predicted. A predictor would learn values that came again.
 static void run_mixture(uint64_t trips) {
+    static Random random;
     double values[256];
-    Random random = {trips};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         values[i] = random_uniform(&random);
     stats_sort(values, COUNT_OF(values));
@@ -64,8 +64,7 @@ static const char *explain(Arena *arena, const Event *event, int cause, bool pmu
     int paranoid = perf_paranoid();
     if (cause == OFF_THE_PMU)
         return "it never got a counter to itself; stop other profilers, or free the NMI watchdog's counter "
-               "with "
-               "`sudo sysctl kernel.nmi_watchdog=0`";
+               "with `sudo sysctl kernel.nmi_watchdog=0`";
     if (cause == EACCES && paranoid > 2)
         return arena_format(arena,
                             "kernel.perf_event_paranoid is %d, which forbids counting; allow it with "
@@ -77,7 +76,9 @@ static const char *explain(Arena *arena, const Event *event, int cause, bool pmu
         return "a seccomp filter or a security module forbids perf_event_open; in Docker, add `--cap-add "
                "PERFMON`";
     if (cause == ENOSYS)
-        return "this kernel was built without perf events";
+        return "this kernel was built without perf events; use one with CONFIG_PERF_EVENTS";
+    if (cause == EBUSY)
+        return "another program holds the PMU; stop other profilers";
     if (!event_is_hardware(event) || (cause != ENOENT && cause != ENODEV && cause != EOPNOTSUPP))
         return arena_format(arena, "perf_event_open refused it: %s", strerror(cause));
     return pmu_works
@@ -96,8 +97,12 @@ const char *pmu_try(Arena *arena, const PmuCheck *check, const Event *event, boo
                         : text_starts(event->name, "port_")       ? check->ports
                                                                   : NULL;
     *proven = false;
-    if (event->unavailable || (hardware && check->hardware) || known)
-        return event->unavailable ? event->unavailable : known ? known : check->hardware;
+    if (event->unavailable)
+        return event->unavailable;
+    if (hardware && check->hardware)
+        return check->hardware;
+    if (known)
+        return known;
     double least[2];
     int cause = count_event(event, run_mixture, least);
     if (cause)
@@ -141,7 +146,8 @@ static const char *check_sum(const Checker *checker, const char *name, Workload 
     return sum == 0
                ? ZEROS
                : arena_format(checker->arena,
-                              "`%s` counted %.5g a trip on a loop known to have %g, so it is not trusted",
+                              "`%s` counted %.5g a trip on a loop known to have %g, so it is not trusted; "
+                              "compare with `perf stat`, outside any virtual machine",
                               name, sum, expected);
 }
 
@@ -160,6 +166,10 @@ static void check_pinned(void *argument) {
     check->instructions =
         check_sum(checker, "instructions", arch_known_loop, arch.known_trip_instructions, 1e-4);
     check->cycles = check_sum(checker, "cycles", run_chain, arch.chain_trip_cycles, 0.1);
+    if (check->instructions && check->cycles) { // nothing is left to vouch for the other events
+        check->summary = check->hardware = check->instructions;
+        return;
+    }
     bool has_ports = catalog_find_event(table, "port_0");
     if (has_ports)
         check->ports = check_sum(checker, "ports", arch_known_loop, arch.known_trip_port_uops, 0.15);
