@@ -69,11 +69,44 @@ static double room_needed(const Flow *flow, const Strip *strip, bool starts_chai
     return total;
 }
 
+static double height_through(const Strip *strip, const Strip *last) {
+    double height = strip->space_before + strip->height;
+    while (strip != last) {
+        strip = strip->next;
+        height += strip->space_before + strip->height;
+    }
+    return height;
+}
+
+// Moves whole fillers ahead of the object at `*link`, as far as they fit in the room that it cannot use.
+static void float_object(Flow *flow, Strip **link, double room) {
+    Strip *object = *link, *end = object->object_end, *last = NULL;
+    for (Strip *filler = end->next; filler && filler->filler_end && !filler->starts_page;
+         filler = last->next) {
+        room -= height_through(filler, filler->filler_end);
+        if (room < 0)
+            break;
+        last = filler->filler_end;
+    }
+    if (!last)
+        return;
+    *link = end->next;
+    end->next = last->next;
+    last->next = object;
+    object->object_end = NULL;
+    flow->last = flow->last == last ? end : flow->last;
+}
+
 size_t flow_paginate(Flow *flow) {
     size_t page = 0;
     double y = 0;
     bool starts_chain = true;
-    for (Strip *strip = flow->first; strip; strip = strip->next) {
+    for (Strip **link = &flow->first; *link; link = &(*link)->next) {
+        Strip *strip = *link;
+        if (strip->object_end && starts_chain && !strip->starts_page && y > 0 &&
+            y + strip->space_before + room_needed(flow, strip, true) > flow->height)
+            float_object(flow, link, flow->height - y);
+        strip = *link;
         if (strip != flow->first) {
             y += strip->space_before;
             if (strip->starts_page || y + room_needed(flow, strip, starts_chain) > flow->height) {

@@ -16,6 +16,8 @@ typedef struct Strip {
     double space_before; // dropped at the top of a page
     bool keep;           // on the same page as the next, unless the chain is too tall for any page
     bool starts_page;
+    // Set on a block's first strip. Where an object does not fit, the fillers after it may go before it.
+    struct Strip *object_end, *filler_end;
     const struct Strip *reprise; // repeated above this strip when it is the first on a page
     int anchor;
     Link *links;

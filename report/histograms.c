@@ -128,7 +128,7 @@ static void draw_panel_bars(Grid *grid, Canvas *canvas, const Bars *bars, const 
                 continue;
             }
             draw_marker(canvas, looks_missing(), lane.x + width / 2, axes_position(ruler, 0) - 3.5,
-                        fmin(1.9, 0.36 * width));
+                        fmax(1.2, fmin(1.9, 0.36 * width)));
             grid->shows_missing = true;
         }
     }

@@ -86,6 +86,15 @@ static void add_block(Layout *layout, const Block *block, const char *number) {
     }
 }
 
+// A note is about the paragraph before it, so the two are never parted.
+static void mark_for_floating(const Block *block, const Block *end, Strip *first, Strip *last) {
+    bool annotated = block + 1 < end && block[1].kind == BLOCK_NOTE;
+    if (block->kind >= BLOCK_TABLE)
+        first->object_end = last;
+    else if (block->kind == BLOCK_CALLOUT || (block->kind == BLOCK_PARAGRAPH && !annotated))
+        first->filler_end = last;
+}
+
 // The contents may come before the headings, so these are collected first.
 static void add_blocks(Layout *layout, const Document *document) {
     Scratch *scratch = layout->flow.scratch;
@@ -99,8 +108,14 @@ static void add_blocks(Layout *layout, const Document *document) {
             layout->headings[layout->heading_count++] =
                 (Heading){numbers[i], block->text, block->kind == BLOCK_SECTION, NULL};
     }
-    for (size_t i = 0; i < document->block_count; i++)
+    Flow *flow = &layout->flow;
+    for (size_t i = 0; i < document->block_count; i++) {
+        Strip **first = flow->last ? &flow->last->next : &flow->first;
         add_block(layout, &document->blocks[i], numbers[i]);
+        if (*first)
+            mark_for_floating(&document->blocks[i], document->blocks + document->block_count, *first,
+                              flow->last);
+    }
 }
 
 static void resolve_links(const Flow *flow) {

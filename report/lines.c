@@ -5,10 +5,12 @@
 
 enum { CACHE_LINE_BYTES = 64, MOST_CACHE_LINES = 64 };
 
-static const double FRAME_HEIGHT = 148, TOP_MARGIN = 5, INSET = 7;
+static const double FRAME_HEIGHT = 132, TOP_MARGIN = 5, INSET = 7;
 static const double MARKER_PITCH = 5.5; // points closer than this get a marker only now and then
 static const double SPARSE_MARKER_PITCH = 44;
 static const double COLUMN_WIDTH = 0.4; // detail finer than this cannot be seen
+static const double FARTHEST_INTERVAL =
+    2; // times the highest value; one wild range must not flatten the rest
 static const Pen CACHE_LINE = {0x8C8C8C, 0.5, DASH_DASHED};
 
 typedef struct {
@@ -17,7 +19,9 @@ typedef struct {
     Box frame;
     Ruler x, y;
     Extent x_extent, y_extent;
+    double ceiling; // intervals that pass it do not stretch the scale
     Census census;
+    bool off_scale;
 } Plot;
 
 static bool x_is_log(const Lines *lines) {
@@ -35,6 +39,14 @@ static bool is_drawn(const Plot *plot, const Series *series, size_t index) {
            ticks_can_show(series->data[index].value, plot->lines->y.log);
 }
 
+static double ceiling_of(const Lines *lines) {
+    double highest = 0;
+    for (const Series *series = lines->series; series < lines->series + lines->series_count; series++)
+        for (size_t i = 0; i < series->count; i++)
+            highest = fmax(highest, series->data[i].value);
+    return highest > 0 && !lines->y.log ? FARTHEST_INTERVAL * highest : INFINITY;
+}
+
 static void survey(Plot *plot, const Series *series) {
     const Lines *lines = plot->lines;
     for (size_t i = 0; i < series->count; i++) {
@@ -44,8 +56,10 @@ static void survey(Plot *plot, const Series *series) {
             continue;
         }
         ticks_extend(&plot->x_extent, datum->x, x_is_log(lines));
+        Datum bounded = *datum;
+        bounded.high = isfinite(datum->high) && datum->high > plot->ceiling ? datum->value : datum->high;
         if (figures_count(&plot->census, datum, lines->y.log))
-            figures_extend(&plot->y_extent, datum, lines->y.log);
+            figures_extend(&plot->y_extent, &bounded, lines->y.log);
     }
 }
 
@@ -105,12 +119,13 @@ typedef struct {
     double x, first, last, top, bottom;
     double interval_top, interval_bottom;
     size_t end;
+    bool off_scale;
 } Cluster;
 
 static Cluster cluster_at(const Plot *plot, const Series *series, size_t start) {
     double x = axes_position(&plot->x, series->data[start].x),
            y = axes_position(&plot->y, series->data[start].value);
-    Cluster cluster = {x, y, y, y, y, INFINITY, -INFINITY, start};
+    Cluster cluster = {x, y, y, y, y, INFINITY, -INFINITY, start, false};
     for (; is_drawn(plot, series, cluster.end); cluster.end++) {
         const Datum *datum = &series->data[cluster.end];
         if (fabs(axes_position(&plot->x, datum->x) - x) > COLUMN_WIDTH)
@@ -119,6 +134,7 @@ static Cluster cluster_at(const Plot *plot, const Series *series, size_t start) 
         cluster.top = fmin(cluster.top, cluster.last);
         cluster.bottom = fmax(cluster.bottom, cluster.last);
         if (figures_has_interval(datum)) {
+            cluster.off_scale |= datum->high > plot->ceiling && datum->high > plot->y.scale.high;
             cluster.interval_top = fmin(cluster.interval_top, axes_position(&plot->y, datum->high));
             cluster.interval_bottom = fmax(cluster.interval_bottom, axes_position(&plot->y, datum->low));
         }
@@ -127,7 +143,7 @@ static Cluster cluster_at(const Plot *plot, const Series *series, size_t start) 
 }
 
 // Error bars where they have room, and a pale band where they would merge.
-static void draw_intervals(const Plot *plot, const Series *series, Colour colour) {
+static void draw_intervals(Plot *plot, const Series *series, Colour colour) {
     double pitch = pitch_of(plot, series), width = fmax(pitch, 2 * COLUMN_WIDTH) + 0.2;
     for (size_t i = 0; i < series->count;) {
         if (!is_drawn(plot, series, i)) {
@@ -135,6 +151,12 @@ static void draw_intervals(const Plot *plot, const Series *series, Colour colour
             continue;
         }
         Cluster cluster = cluster_at(plot, series, i);
+        if (cluster.off_scale) {
+            cluster.interval_top = plot->frame.y;
+            draw_marker(plot->canvas, (Marker){SHAPE_TRIANGLE, colour, true}, cluster.x, plot->frame.y - 2,
+                        2);
+            plot->off_scale = true;
+        }
         double height = cluster.interval_bottom - cluster.interval_top;
         if (height > 0 && pitch >= MARKER_PITCH)
             figures_draw_interval(plot->canvas, colour, (Box){cluster.x, cluster.interval_top, 0, height},
@@ -193,7 +215,7 @@ static void draw_markers(const Plot *plot, const Series *series, size_t index) {
     }
 }
 
-static void draw_series(const Plot *plot, Legend *legend) {
+static void draw_series(Plot *plot, Legend *legend) {
     const Series *series = plot->lines->series;
     size_t count = plot->lines->series_count;
     for (size_t i = 0; i < count; i++)
@@ -234,7 +256,7 @@ static void add_axes(Flow *flow, Plot *plot) {
 }
 
 void draw_lines(Flow *flow, const Lines *lines) {
-    Plot plot = {.lines = lines};
+    Plot plot = {.lines = lines, .ceiling = ceiling_of(lines)};
     Legend legend = {.flow = flow, .alignment = ALIGN_CENTRE};
     for (size_t i = 0; i < lines->series_count; i++)
         survey(&plot, &lines->series[i]);
@@ -244,5 +266,8 @@ void draw_lines(Flow *flow, const Lines *lines) {
     draw_series(&plot, &legend);
     if (has_cache_lines)
         legend_add(&legend, (LegendEntry){.label = "64-byte boundary", .pen = CACHE_LINE});
+    if (plot.off_scale)
+        legend_add(&legend, (LegendEntry){.label = "interval runs off the scale",
+                                          .marker = {SHAPE_TRIANGLE, COLOUR_INK, true}});
     figures_finish_legend(&legend, &plot.census);
 }

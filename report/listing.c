@@ -133,9 +133,8 @@ void layout_listing(Flow *flow, const CodeListing *listing) {
             add_heading(flow, line->heading);
             continue;
         }
-        // A boundary is drawn after the instruction that ends on it, or else before the one that starts on
-        // it.
-        if (!previous || previous->address + previous->size != line->address)
+        // A boundary follows the instruction that ends on it. Only hot code is told that it starts on one.
+        if (line->hot && (!previous || previous->address + previous->size != line->address))
             add_boundary(&printer, line->address);
         add_instruction(&printer, line);
         if (line->size)

@@ -72,10 +72,13 @@ static void trace_shape(Canvas *canvas, Shape shape, double x, double y, double 
     static const struct {
         int corners;
         double degrees, size;
-    } polygons[] = {[SHAPE_SQUARE] = {4, 45, 1.25}, [SHAPE_TRIANGLE] = {3, 90, 1.3},
-                    [SHAPE_DIAMOND] = {4, 0, 1.25}, [SHAPE_INVERTED_TRIANGLE] = {3, 270, 1.3},
-                    [SHAPE_ARROW] = {3, 0, 1.3},    [SHAPE_MISSING] = {4, 45, 1.4}};
-    if (shape == SHAPE_CIRCLE)
+    } polygons[] = {[SHAPE_SQUARE] = {4, 45, 1.25},
+                    [SHAPE_TRIANGLE] = {3, 90, 1.3},
+                    [SHAPE_DIAMOND] = {4, 0, 1.25},
+                    [SHAPE_INVERTED_TRIANGLE] = {3, 270, 1.3},
+                    [SHAPE_ARROW] = {3, 0, 1.3}};
+    // A square on a baseline would pass for a short bar, so what is missing is a struck-out circle.
+    if (shape == SHAPE_CIRCLE || shape == SHAPE_MISSING)
         canvas_circle(canvas, x, y, radius);
     else
         trace_polygon(canvas, x, y, radius * polygons[shape].size, polygons[shape].corners,

@@ -6,7 +6,8 @@
 #include "unicode.h"
 
 static const Style SMALL_PRINT = {FACE_SANS, 7.5, COLOUR_MUTED, MARKUP_LITERAL};
-static const double SMALL_LEADING = 10, CALLOUT_INDENT = 11, CALLOUT_PADDING = 5;
+static const double SMALL_LEADING = 10, CALLOUT_INDENT = 11, CALLOUT_PADDING = 4;
+static const double CALLOUT_LEADING = 12.5, LABEL_GAP = 6;
 
 static Wrapped wrap(const Flow *flow, const char *text, Style style, double width) {
     return typeset_wrap(&flow->blank, typeset_shape(&flow->blank, text, style), width, SIZE_MAX);
@@ -22,10 +23,10 @@ Colour prose_tone_colour(Tone tone) {
 }
 
 void prose_title(Flow *flow, const Block *block) {
-    Style title = {FACE_SANS_BOLD, 20, COLOUR_INK, MARKUP_PLAIN};
+    Style title = {FACE_SANS_BOLD, 17, COLOUR_INK, MARKUP_PLAIN};
     Style subtitle = {FACE_SANS, 10, COLOUR_MUTED, MARKUP_PLAIN};
     flow_space(flow, 20);
-    flow_add_lines(flow, wrap(flow, block->text, title, flow->width), 0, 24, true);
+    flow_add_lines(flow, wrap(flow, block->text, title, flow->width), 0, 22, true);
     flow_add_lines(flow, wrap(flow, block->detail, subtitle, flow->width), 0, 14, true);
     canvas_line(&flow_add(flow, 6, true)->canvas, (Pen){COLOUR_ACCENT, 1, DASH_SOLID}, 0, 5, flow->width, 5);
     flow_space(flow, 8);
@@ -83,14 +84,20 @@ static void paint_behind(const Flow *flow, Strip *strip, Colour edge) {
 void prose_callout(Flow *flow, const Block *block) {
     Colour edge = block->tone == TONE_PLAIN ? COLOUR_ACCENT : prose_tone_colour(block->tone);
     double width = flow->width - CALLOUT_INDENT - 8;
-    Wrapped label = wrap(flow, block->label, (Style){FACE_SANS_BOLD, 9, edge, MARKUP_PLAIN}, width);
-    Wrapped text = wrap(flow, block->text, (Style){FACE_SERIF, 10, COLOUR_INK, MARKUP_PLAIN}, width);
+    Run label = typeset_shape(&flow->blank, block->label, (Style){FACE_SANS_BOLD, 9, edge, MARKUP_PLAIN});
+    bool beside = label.width < width / 3;
+    double indent = beside && label.count ? label.width + LABEL_GAP : 0;
+    Wrapped text = wrap(flow, block->text, (Style){FACE_SERIF, 10, COLOUR_INK, MARKUP_PLAIN}, width - indent);
     Wrapped detail = wrap(flow, block->detail, SMALL_PRINT, width);
     bool whole = text.count + detail.count <= 12;
-    flow_space(flow, 7);
+    flow_space(flow, 6);
     Strip *first = flow_add(flow, CALLOUT_PADDING, true);
-    flow_add_lines(flow, label, CALLOUT_INDENT, 12, true);
-    flow_add_lines(flow, text, CALLOUT_INDENT, 12.5, whole);
+    beside = beside && text.count;
+    if (!beside)
+        flow_add_lines(flow, typeset_wrap(&flow->blank, label, width, SIZE_MAX), CALLOUT_INDENT, 12, true);
+    Strip *line = flow_add_lines(flow, text, CALLOUT_INDENT + indent, CALLOUT_LEADING, whole);
+    if (beside)
+        canvas_text(&line->canvas, label, CALLOUT_INDENT, 0.76 * CALLOUT_LEADING, false);
     if (detail.count)
         flow_add(flow, 1.5, true);
     flow_add_lines(flow, detail, CALLOUT_INDENT, SMALL_LEADING, whole);
@@ -98,5 +105,5 @@ void prose_callout(Flow *flow, const Block *block) {
     flow_add(flow, CALLOUT_PADDING, false);
     for (Strip *strip = first; strip; strip = strip->next)
         paint_behind(flow, strip, edge);
-    flow_space(flow, 7);
+    flow_space(flow, 6);
 }

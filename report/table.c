@@ -6,7 +6,7 @@
 
 #include "prose.h"
 
-enum { HEADING_LINES = 6, UNBROKEN_ROW_LINES = 12, UNBROKEN_TABLE_ROWS = 8 };
+enum { HEADING_LINES = 6, UNBROKEN_ROW_LINES = 12, UNBROKEN_TABLE_ROWS = 12 };
 
 static const double SIZES[] = {8.5, 7.8, 7.2};
 static const double GAP = 9, WIDEST_GAP = 26, ROW_PADDING = 1.7, RULE_PADDING = 2;

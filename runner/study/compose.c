@@ -6,6 +6,8 @@
 #include "study/wording.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_ON_FIRST_PAGE = 16,
@@ -23,38 +25,75 @@ static int anchor_of(const Review *review, const Finding *finding) {
     return (int)(finding - review->findings) + 1;
 }
 
-static const char *with_unit(Arena *arena, const char *number, const Cell *claim) {
-    return *number && claim->unit ? arena_format(arena, "%s %s", number, claim->unit) : number;
+static void add_verdict_row(Grid *grid, const Review *review, const Finding *finding, bool terse) {
+    Arena *arena = grid->arena;
+    const Cell *claim = finding->cell;
+    const Outcome *outcome = &finding->outcome;
+    const char *value = wording_value(arena, outcome->value, outcome->low, outcome->high);
+    grid_cell(grid, text_equal(claim->id, claim->text) ? NULL : claim->id)->link = anchor_of(review, finding);
+    grid_cell(grid, claim->text)->link = text_equal(claim->id, claim->text) ? anchor_of(review, finding) : 0;
+    grid_cell(grid, wording_bounds(arena, claim));
+    grid_cell(grid, terse ? wording_with_unit(arena, wording_published_value(arena, claim), claim)
+                          : wording_published(arena, claim));
+    grid_cell(grid, wording_with_unit(arena, value, claim));
+    grid_cell(grid, wording_interval(arena, outcome->value, outcome->low, outcome->high));
+    grid_cell(grid, verdict_names[finding->verdict])->tone = compose_verdict_tone(finding->verdict);
 }
 
-static void add_verdicts(Pages *pages, const Review *review, bool headlines_only, const char *caption) {
+static int by_id(const void *a, const void *b) {
+    const Finding *x = *(const Finding *const *)a, *y = *(const Finding *const *)b;
+    return x->book != y->book ? (x->book < y->book ? -1 : 1) : strverscmp(x->cell->id, y->cell->id);
+}
+
+typedef enum { VERDICTS_ALL, VERDICTS_HEADLINES, VERDICTS_INDEX } Verdicts;
+
+static void add_verdicts(Pages *pages, const Review *review, Verdicts which, const char *caption) {
     Arena *arena = pages->arena;
-    Grid grid = grid_start(arena, "|claim|>bound|published|>measured|>95% interval|verdict");
+    const Finding **listed = NULL;
+    size_t count = 0;
     unsigned origins = 0;
-    for (const Finding *finding = review->findings; finding < review->findings + review->finding_count;
-         finding++) {
-        const Cell *claim = finding->cell;
-        const Outcome *outcome = &finding->outcome;
-        if (headlines_only && !claim->headline)
-            continue;
-        origins |= isfinite(outcome->value) ? outcome->origins : 0;
-        grid_cell(&grid, text_equal(claim->id, claim->text) ? NULL : claim->id)->link =
-            anchor_of(review, finding);
-        grid_cell(&grid, claim->text)->link = anchor_of(review, finding);
-        grid_cell(&grid, wording_bounds(arena, claim));
-        grid_cell(&grid, wording_published(arena, claim));
-        grid_cell(&grid,
-                  with_unit(arena, wording_value(arena, outcome->value, outcome->low, outcome->high), claim));
-        grid_cell(&grid, wording_interval(arena, outcome->value, outcome->low, outcome->high));
-        grid_cell(&grid, verdict_names[finding->verdict])->tone = compose_verdict_tone(finding->verdict);
+    for (size_t i = 0; i < review->finding_count; i++)
+        if (which != VERDICTS_HEADLINES || review->findings[i].cell->headline)
+            *PUSH(arena, listed, count) = &review->findings[i];
+    if (which == VERDICTS_INDEX && count)
+        qsort(listed, count, sizeof *listed, by_id);
+    Grid grid = grid_start(arena, "|claim|>bound|>published|>measured|>95% interval|verdict");
+    for (size_t i = 0; i < count; i++) {
+        origins |= isfinite(listed[i]->outcome.value) ? listed[i]->outcome.origins : 0;
+        add_verdict_row(&grid, review, listed[i], which != VERDICTS_ALL);
     }
-    pages_add_grid(pages, &grid, caption)->detail =
-        arena_format(arena,
-                     "%s%s%sA claim holds if its whole interval is within its bound. If it is wholly "
-                     "outside, the claim differs when "
-                     "it was published for another CPU, and otherwise fails.",
-                     origins ? "Measured values come from " : "", wording_origins(arena, origins),
-                     origins ? " figures; each claim's box says which. " : "");
+    pages_add_grid(pages, &grid, caption)->detail = arena_format(
+        arena,
+        "%s%s%sA claim holds if its whole interval is within its bound. If it is wholly outside, the claim "
+        "differs when it was published for another or an unknown CPU, and otherwise fails.",
+        origins ? "Measured values come from " : "", wording_origins(arena, origins),
+        origins ? " figures; each claim's box says which, and names its CPU if it was published for one. "
+                : "");
+}
+
+static void add_headline_terms(Pages *pages, const Review *review) {
+    Buffer sentences = {0};
+    for (size_t i = 0; i < review->finding_count; i++)
+        if (review->findings[i].cell->headline)
+            buffer_format(&sentences, "%s ", review->findings[i].cell->text);
+    compose_terms(pages, buffer_finish(&sentences, pages->arena));
+}
+
+// Page one's account of what the report holds.
+static void add_overview(Pages *pages, const Review *review) {
+    Arena *arena = pages->arena;
+    Grid grid = grid_start(arena, "notebook");
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        grid_column(&grid, verdict_names[verdict], true);
+    for (const Book *book = review->books; book < review->books + review->book_count; book++) {
+        size_t counts[VERDICT_COUNT] = {0};
+        for (size_t i = 0; i < review->finding_count; i++)
+            counts[review->findings[i].verdict] += review->findings[i].book == book;
+        grid_cell(&grid, book->title);
+        for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+            grid_cell(&grid, arena_format(arena, "%zu", counts[verdict]));
+    }
+    pages_add_grid(pages, &grid, arena_format(arena, "All %s", wording_verdicts(arena, review)));
 }
 
 static void add_finding(Pages *pages, const Review *review, const Finding *finding) {
@@ -65,12 +104,12 @@ static void add_finding(Pages *pages, const Review *review, const Finding *findi
     const char *interval = wording_interval(arena, outcome->value, outcome->low, outcome->high),
                *origins = wording_origins(arena, outcome->origins);
     if (isfinite(outcome->value))
-        sentence_add(
-            &detail, "Here: %s (%s%s%s)",
-            with_unit(arena, wording_value(arena, outcome->value, outcome->low, outcome->high), claim),
-            interval, *interval ? "; " : "", *origins ? origins : "from no measurement");
+        sentence_add(&detail, "Here: %s (%s%s%s)",
+                     wording_with_unit(
+                         arena, wording_value(arena, outcome->value, outcome->low, outcome->high), claim),
+                     interval, *interval ? "; " : "", *origins ? origins : "from no measurement");
     if (*wording_bounds(arena, claim))
-        sentence_add(&detail, "Bound: %s", wording_bounds(arena, claim));
+        sentence_add(&detail, "Bound: %s", wording_with_unit(arena, wording_bounds(arena, claim), claim));
     if (*wording_published(arena, claim))
         sentence_add(&detail, "Published: %s", wording_published(arena, claim));
     if (*finding->note)
@@ -178,13 +217,11 @@ static size_t count_cells(const Review *review, bool headlines) {
     return count;
 }
 
-static void add_front(Pages *pages, Review *review, const char *title, bool brief) {
+static void add_front(Pages *pages, Review *review, const char *title, bool brief, bool abridged) {
     Arena *arena = pages->arena;
     const Facts *facts = &review->run.folder.facts;
-    bool abridged = !brief && review->finding_count > MOST_ON_FIRST_PAGE && count_cells(review, true);
-    pages_add(pages, BLOCK_TITLE, title);
-    pages_add(pages, BLOCK_PARAGRAPH,
-              arena_format(arena, "%s, %.10s.", wording_machine(arena, facts), facts_get(facts, "date")));
+    pages_add(pages, BLOCK_TITLE, title)->detail =
+        arena_format(arena, "%s, %.10s", wording_machine(arena, facts), facts_get(facts, "date"));
     pages_add(pages, BLOCK_PARAGRAPH, compose_trust(review));
     for (size_t i = 0; i <= review->caution_count; i++) {
         const char *caution = i < review->caution_count ? review->cautions[i] : review->run.grounds.distrust;
@@ -192,30 +229,41 @@ static void add_front(Pages *pages, Review *review, const char *title, bool brie
             *pages_add(pages, BLOCK_CALLOUT, NULL) =
                 (Block){.kind = BLOCK_CALLOUT, .text = caution, .label = "Caution", .tone = TONE_BAD};
     }
-    if (review->finding_count)
-        add_verdicts(pages, review, abridged,
-                     arena_format(arena, abridged ? "The main findings. Of all %s" : "Verdicts. %s",
-                                  wording_verdicts(arena, review)));
+    if (abridged) {
+        add_verdicts(pages, review, VERDICTS_HEADLINES, "The main findings");
+        add_headline_terms(pages, review);
+        add_overview(pages, review);
+    } else if (review->finding_count) {
+        add_verdicts(pages, review, VERDICTS_ALL,
+                     arena_format(arena, "Verdicts. %s", wording_verdicts(arena, review)));
+    }
     if (!brief && review->book_count + count_cells(review, false) >= LEAST_HEADINGS_FOR_CONTENTS) {
         pages_add(pages, BLOCK_PAGE_BREAK, NULL);
         pages_add(pages, BLOCK_CONTENTS, NULL);
     }
-    if (abridged) {
-        pages_add(pages, BLOCK_CHAPTER, "All verdicts");
-        add_verdicts(pages, review, false, "Every claim, in the order of the notebooks");
-    }
+}
+
+// Several notebooks are named after the first, as a book of stories is.
+static const char *title_of(Review *review) {
+    if (review->book_count == 1)
+        return review->books->title;
+    return arena_format(&review->arena, "%s, and %s", review->books->title,
+                        wording_count(&review->arena, review->book_count - 1, "more experiment"));
 }
 
 Document compose_report(Review *review, bool brief) {
     Pages pages = {.arena = &review->arena};
     const Facts *facts = &review->run.folder.facts;
-    const char *title = review->book_count == 1 ? review->books->title
-                                                : arena_format(pages.arena, "%zu experiments on %s",
-                                                               review->book_count, facts_get(facts, "cpu"));
+    const char *title = title_of(review);
+    bool abridged = !brief && review->finding_count > MOST_ON_FIRST_PAGE && count_cells(review, true);
     const Finding *finding = review->findings;
-    add_front(&pages, review, title, brief);
+    add_front(&pages, review, title, brief, abridged);
     for (size_t i = 0; i < review->book_count && (!brief || review->book_count == 1); i++)
         add_book(&pages, review, &review->books[i], &finding);
+    if (abridged) {
+        pages_add(&pages, BLOCK_CHAPTER, "All verdicts");
+        add_verdicts(&pages, review, VERDICTS_INDEX, "Every claim, by notebook and id");
+    }
     if (!brief) {
         compose_method(&pages, review);
         compose_glossary(&pages);

@@ -16,5 +16,7 @@ void compose_method(Pages *pages, Review *review);
 void compose_environment(Pages *pages, const Review *review);
 // The terms that the pages so far use.
 void compose_glossary(Pages *pages);
+// A note that defines the glossary's terms in a text, for a page that must stand alone.
+void compose_terms(Pages *pages, const char *text);
 // The run's scripts and CSV, so that it can be checked and repeated from the PDF alone.
 void compose_attachments(Review *review, Document *document);

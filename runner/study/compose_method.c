@@ -166,6 +166,19 @@ static bool mentions(const char *text, const char *term) {
     return false;
 }
 
+void compose_terms(Pages *pages, const char *text) {
+    Facts glossary = tables_glossary(pages->arena);
+    Buffer note = {0};
+    for (const Fact *entry = glossary.list; entry < glossary.list + glossary.count; entry++) {
+        if (mentions(text, entry->key)) {
+            buffer_separate(&note, "\n");
+            buffer_format(&note, "%s: %s", entry->key, entry->value);
+        }
+    }
+    if (note.length)
+        pages_add(pages, BLOCK_NOTE, buffer_finish(&note, pages->arena));
+}
+
 void compose_glossary(Pages *pages) {
     Facts glossary = tables_glossary(pages->arena);
     Grid grid = grid_start(pages->arena, "|");

@@ -64,6 +64,8 @@ static bool show_lines(Scene *scene, Error *error) {
         return false;
     for (size_t i = 0; numeric && i < rows.count * columns.count; i++)
         data[i].x = strtod(columns.names[i % columns.count], NULL);
+    if (rows.count == 1)
+        series->label = NULL;
     bool offsets = text_equal(scene->cell->x, "offset");
     Dimension x = {offsets ? "offset (bytes)" : scene->cell->x, numeric ? NULL : columns.names,
                    numeric ? 0 : columns.count, numeric && is_log(scene, 'x'), offsets};

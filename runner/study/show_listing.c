@@ -8,7 +8,20 @@
 
 enum { MOST_LISTINGS = 12, FEW_LISTINGS = 4 };
 
-static CodeListing lines_of(Arena *arena, const Listing *listing) {
+// The parts as they run, which is not how they lie in memory.
+static Listing in_reading_order(Arena *arena, const Listing *listing) {
+    static const Part order[] = {PART_SETUP, PART_LOOP, PART_TEARDOWN, PART_HELPERS, PART_COUNT};
+    Instruction *sorted = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        for (size_t j = 0; j < listing->count; j++)
+            if (listing->instructions[j].part == order[i])
+                *PUSH(arena, sorted, count) = listing->instructions[j];
+    return (Listing){sorted, count};
+}
+
+static CodeListing lines_of(Arena *arena, const Listing *placed) {
+    const Listing ordered = in_reading_order(arena, placed), *listing = &ordered;
     CodeLine *lines = NULL;
     size_t count = 0;
     for (const Instruction *at = listing->instructions; at < listing->instructions + listing->count; at++) {
@@ -29,7 +42,7 @@ static CodeListing lines_of(Arena *arena, const Listing *listing) {
                          buffer_finish(&bytes, arena),
                          at->text,
                          at->hot,
-                         listing_is_target(listing, at->address)};
+                         listing_is_target(placed, at->address)};
         *PUSH(arena, lines, count) = line;
     }
     return (CodeListing){lines, count};
@@ -72,10 +85,10 @@ bool show_listing(Scene *scene, Error *error) {
             lowest = at->hot && lowest == SIZE_MAX ? at->address : lowest;
             bytes = at->hot ? at->address + at->size - lowest : bytes;
         }
-        Block *block =
-            pages_add(scene->pages, BLOCK_LISTING,
-                      scene->caption ? arena_format(scene->arena, "%s: %s", scene->caption, point->label)
-                                     : point->label);
+        Block *block = pages_add(
+            scene->pages, BLOCK_LISTING,
+            scene->caption ? arena_format(scene->arena, "%s. Kernel %s", scene->caption, point->label)
+                           : point->label);
         block->listing = lines_of(scene->arena, &point->listing);
         block->detail =
             bytes ? arena_format(scene->arena, "The marked loop has %zu bytes and starts at offset %zu.",

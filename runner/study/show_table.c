@@ -34,19 +34,21 @@ static const char **metrics_of(Scene *scene, size_t *count) {
         return metrics;
     *PUSH(scene->arena, metrics, *count) = "ns";
     Buffer absent = {0};
-    const char *reason = NULL;
-    for (size_t i = 0; i < scene->measurement->counter_count; i++) {
-        const Counter *counter = &scene->measurement->counters[i];
-        if (counter->unavailable && (!reason || text_equal(reason, counter->unavailable))) {
-            buffer_format(&absent, "%s%s", reason ? ", " : "", counter->name);
-            reason = counter->unavailable;
-        } else if (!text_equal(counter->name, "cycles")) {
-            *PUSH(scene->arena, metrics, *count) = counter->name;
+    const Counter *counters = scene->measurement->counters,
+                  *end = counters + scene->measurement->counter_count;
+    for (const Counter *counter = counters; counter < end; counter++) {
+        if (!counter->unavailable) {
+            if (!text_equal(counter->name, "cycles"))
+                *PUSH(scene->arena, metrics, *count) = counter->name;
+            continue;
+        }
+        buffer_separate(&absent, ", ");
+        buffer_text(&absent, counter->name);
+        if (counter + 1 == end || !text_equal(counter[1].unavailable, counter->unavailable)) {
+            sentence_add(&scene->detail, "Unavailable (%s): %s", absent.bytes, counter->unavailable);
+            buffer_free(&absent);
         }
     }
-    if (reason)
-        sentence_add(&scene->detail, "Unavailable (%s): %s", absent.bytes, reason);
-    buffer_free(&absent);
     return metrics;
 }
 

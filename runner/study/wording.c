@@ -6,20 +6,21 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_DIGITS = 5, PLAIN_DIGITS = 3 };
+enum { LEAST_DIGITS = 2, MOST_DIGITS = 5, PLAIN_DIGITS = 3 };
 
 static int magnitude(double value) {
     return value == 0 ? 0 : (int)floor(log10(fabs(value)) + 1e-9);
 }
 
-// Down to the half-width's first digit, or its second if the first is a 1.
+// Down to the half-width's first digit, or its second if the first is a 1. There are always two digits: one
+// wild repetition must not turn 1.46 into 1.
 static int decimals_for(double value, double low, double high) {
     double half_width = (high - low) / 2;
     if (!(half_width > 0))
         return value == round(value) ? 0 : PLAIN_DIGITS - 1 - magnitude(value);
-    int decimals = -magnitude(half_width / 2),
-        most = MOST_DIGITS - 1 - magnitude(fmax(fabs(value), half_width));
-    return decimals < most ? decimals : most;
+    int size = magnitude(fmax(fabs(value), half_width)), decimals = -magnitude(half_width / 2);
+    int least = LEAST_DIGITS - 1 - size, most = MOST_DIGITS - 1 - size;
+    return decimals < least ? least : decimals > most ? most : decimals;
 }
 
 static const char *with_decimals(Arena *arena, double value, int decimals) {
@@ -61,6 +62,8 @@ const char *wording_estimate(Arena *arena, Status status, double value, double l
 }
 
 const char *wording_bounds(Arena *arena, const Cell *claim) {
+    if (claim->above == claim->below)
+        return arena_format(arena, "= %g", claim->above);
     if (isfinite(claim->above) && isfinite(claim->below))
         return arena_format(arena, "%g to %g", claim->above, claim->below);
     if (isfinite(claim->above))
@@ -68,12 +71,23 @@ const char *wording_bounds(Arena *arena, const Cell *claim) {
     return isfinite(claim->below) ? arena_format(arena, "≤ %g", claim->below) : "";
 }
 
-const char *wording_published(Arena *arena, const Cell *claim) {
+const char *wording_with_unit(Arena *arena, const char *number, const Cell *claim) {
+    if (!*number || !claim->unit)
+        return number;
+    bool sign = text_equal(claim->unit, "×") || text_equal(claim->unit, "%");
+    return arena_format(arena, "%s%s%s", number, sign ? "" : " ", claim->unit);
+}
+
+const char *wording_published_value(Arena *arena, const Cell *claim) {
     if (isnan(claim->published_value))
         return "";
-    bool named = claim->published_cpu && !text_equal(claim->published_cpu, "unknown");
-    const char *value =
-        arena_format(arena, fabs(claim->published_value) >= 1000 ? "%.0f" : "%.4g", claim->published_value);
+    return arena_format(arena, fabs(claim->published_value) >= 1000 ? "%.0f" : "%.4g",
+                        claim->published_value);
+}
+
+const char *wording_published(Arena *arena, const Cell *claim) {
+    const char *value = wording_with_unit(arena, wording_published_value(arena, claim), claim);
+    bool named = *value && claim->published_cpu && !text_equal(claim->published_cpu, "unknown");
     return named ? arena_format(arena, "%s (%s)", value, claim->published_cpu) : value;
 }
 

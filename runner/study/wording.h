@@ -13,6 +13,9 @@ const char *wording_estimate(Arena *arena, Status status, double value, double l
 const char *wording_bounds(Arena *arena, const Cell *claim);
 // "6.13 (haswell)", or "".
 const char *wording_published(Arena *arena, const Cell *claim);
+// The same without its unit and CPU.
+const char *wording_published_value(Arena *arena, const Cell *claim);
+const char *wording_with_unit(Arena *arena, const char *number, const Cell *claim);
 // "counted and calibrated", from a set of bits.
 const char *wording_origins(Arena *arena, unsigned origins);
 // "12 ok, 1 noisy"; counts of zero are left out.

@@ -491,6 +491,32 @@ static void noise_is_not_magnified(void **state) {
     assert_contains(text_of(fixture, report_figure_pdf(&figure)), " 0\n");
 }
 
+static void a_wild_interval_is_cut_off_and_marked(void **state) {
+    Datum data[] = {{11, 2, NAN, NAN, MARK_OK}, {13, 3, 2.9, 900, MARK_UNSTABLE}};
+    Block figure = {BLOCK_LINES, .lines = {.series = &(Series){.data = data, .count = 2}, .series_count = 1}};
+    const char *text = text_of(*state, report_figure_pdf(&figure));
+    assert_contains(text, "off the scale");
+    assert_null(strstr(text, "800"));
+    data[1].high = 4;
+    assert_null(strstr(text_of(*state, report_figure_pdf(&figure)), "off the scale"));
+}
+
+static void text_fills_the_room_that_a_figure_cannot_use(void **state) {
+    Fixture *fixture = *state;
+    Datum data[] = {{11, 2, NAN, NAN, MARK_OK}, {13, 3, NAN, NAN, MARK_OK}};
+    Lines lines = {.series = &(Series){.data = data, .count = 2}, .series_count = 1};
+    for (size_t i = 0; i < 34; i++)
+        add_text(fixture, BLOCK_PARAGRAPH, "Before");
+    add(fixture, (Block){BLOCK_LINES, "Plot", .lines = lines});
+    add_text(fixture, BLOCK_PARAGRAPH, "After");
+    add_text(fixture, BLOCK_CHAPTER, "Next");
+    char *rest = text_of(fixture, report_pdf(&fixture->document));
+    const char *first_page = strsep(&rest, "\f");
+    assert_contains(first_page, "After");
+    assert_contains(rest, "Plot");
+    assert_contains(strstr(rest, "Plot"), "Next");
+}
+
 static void only_a_figure_can_be_cropped(void **state) {
     (void)state;
     Rendering rendering = report_figure_pdf(&(Block){.kind = BLOCK_PARAGRAPH});
@@ -602,6 +628,8 @@ int main(void) {
         TEST(a_figure_without_values_says_so),
         TEST(a_figure_explains_only_what_it_holds),
         TEST(noise_is_not_magnified),
+        TEST(a_wild_interval_is_cut_off_and_marked),
+        TEST(text_fills_the_room_that_a_figure_cannot_use),
         TEST(only_a_figure_can_be_cropped),
         TEST(ticks_are_round),
         TEST(attachments_come_back_intact),
