@@ -2,15 +2,15 @@ title "A call that speeds up a loop"
 
 text [[
 In 2013 Eli Bendersky found a loop on an Intel i7 that ran faster once a call to an empty function was put into it
-("Intel i7 loop performance anomaly", eli.thegreenplace.net). Readers of a Hacker News thread on the post tried
-variants on Skylake and argued over the cause. The loops and the published figures here are theirs and his.
+(“Intel i7 loop performance anomaly”, eli.thegreenplace.net). Readers of a Hacker News thread on the post tried
+variants on Skylake and argued over the cause. The loops and the published figures come from those two sources.
 
 The loop adds to a global, so each iteration's load must wait for the previous iteration's store. Many recent cores
 hide that wait by memory renaming. The loops therefore run twice: as a program normally would, and with `ssbd`,
 which makes such a core forward through its store buffer. That restores the wait, not the rest of an older core.
 
 A speed-up is the time before a change over the time after it, so below 1 it is a loss. A claim asks for half of the
-published effect, or for 5% where no figure was published.
+published effect; where no figure was published, for 5%, or for 25% if the effect was called large.
 ]]
 
 local BOTH = { false, true }
@@ -24,7 +24,7 @@ end
 
 local function change(before, after)
   local ratio = speed_up(before, after)
-  local verb = ratio > 1.02 and "speeds it up" or ratio < 1 / 1.02 and "slows it down" or "changes little"
+  local verb = ratio > 1.02 and "speeds the loop up" or ratio < 0.98 and "slows the loop down" or "changes little"
   return ("%s (%.2f to %.2f cycles)"):format(verb, before.cycles, after.cycles)
 end
 
@@ -77,11 +77,15 @@ local function variant(name, ssbd)
   return calls:at { kernel = name, ssbd = ssbd or false }
 end
 
-show.listing { calls, where = { kernel = "call", ssbd = false }, caption = "The tight loop is this less its call" }
+text [[
+The original is six instructions, and like its variants it starts at offset 56, so that it spans two cache lines.
+]]
+
+show.listing { calls, where = { kernel = "call", ssbd = false }, caption = "Without its call, this is the tight loop" }
 show.bars { calls, caption = "The original loop, and three ways of adding useless work to it" }
 
 text(function()
-  return ("On Haswell the call took the loop from 6.65 to 5.84 cycles. On this machine it %s; with `ssbd` it %s. %s")
+  return ("On Haswell an iteration went from 6.65 to 5.84 cycles. Here the call %s; with `ssbd` it %s. %s")
     :format(change(variant "tight", variant "call"), change(variant("tight", true), variant("call", true)),
       variant("tight").cycles < 3
         and "The tight loop is faster than a trip through the store buffer allows, which is the mark of memory "
@@ -111,7 +115,7 @@ claim "With two calls the loop takes much longer than with none" {
   published = { cpu = "skylake" },
 }
 
-claim_twice("Two jumps to the next instruction speed it up as the call does", {
+claim_twice("Two jumps to the next instruction speed up the loop as the call does", {
   id = "A3",
   value = function(ssbd) return speed_up(variant("tight", ssbd), variant("two jumps", ssbd)) end,
   above = 1.07,
@@ -166,22 +170,23 @@ local placed = measure "placed" {
   counters = { "ports", "lsd_uops", "dsb_uops", "mite_uops", "resource_stalls", "RESOURCE_STALLS:SB" },
 }
 
-local function placed_mean(name, ssbd, offsets)
-  return mean(placed:all { kernel = name, ssbd = ssbd, offset = offsets }, "cycles")
+-- A median, so that one unlucky address does not speak for its whole class.
+local function across(name, ssbd, offsets)
+  return median(placed:all { kernel = name, ssbd = ssbd, offset = offsets }, "cycles")
 end
 
-show.lines { placed, x = "offset", caption = "The short loop: plain, with a jump, and with NOPs (see below)" }
+show.lines { placed, x = "offset", caption = "The short loop: plain, with a jump, and with three NOPs apiece" }
 
 claim_twice("At multiples of 8 that are not multiples of 16, a jump speeds up the short loop", {
   id = "A4",
-  value = function(ssbd) return placed_mean("plain", ssbd, BY_8) / placed_mean("jump", ssbd, BY_8) end,
+  value = function(ssbd) return across("plain", ssbd, BY_8) / across("jump", ssbd, BY_8) end,
   above = 1.15,
   published = { value = 0.646 / 0.497, cpu = "skylake" },
 })
 
 claim "With the jump, the loop takes longer at multiples of 16 than at the other multiples of 8" {
   id = "A5",
-  value = function() return placed_mean("jump", false, BY_16) / placed_mean("jump", false, BY_8) end,
+  value = function() return across("jump", false, BY_16) / across("jump", false, BY_8) end,
   above = 1.17, unit = "×",
   published = { value = 5.48 / 4.11, cpu = "skylake" },
 }
@@ -210,8 +215,8 @@ local remedies = measure "remedies" {
   sweep = { ssbd = BOTH },
 }
 
-local function remedy(names, ssbd)
-  return remedies:fastest { kernel = names, ssbd = ssbd }
+local function remedy(name, ssbd)
+  return remedies:at { kernel = name, ssbd = ssbd }
 end
 
 show.table { remedies, x = "kernel", caption = "The short loop with a jump, padding, a fence or a lock" }
@@ -223,9 +228,11 @@ claim_twice("NOPs up to 32-byte boundaries speed up the short loop", {
   published = { cpu = "skylake" },
 })
 
-text [[
-An explanation can be tested only where there is a wait to shorten, so the next three claims use `ssbd`.
-]]
+text(function()
+  local function effect(name) return change(remedy("plain", true), remedy(name, true)) end
+  return ("An explanation can be tested only where there is a wait to shorten, so the next claims use `ssbd`. Then the "
+    .. "jump %s, padding %s and `sfence` %s."):format(effect "jump", effect "padded", effect "sfence")
+end)
 
 claim "Pressure on the branch port is the cause: a jump gains what padding cannot (ssbd; since withdrawn)" {
   id = "A15",
@@ -239,11 +246,14 @@ claim "Pressure on the branch port is the cause: a jump gains what padding canno
 
 claim "The best of the three fences speeds up the short loop (ssbd)" {
   id = "A16a",
-  value = function() return speed_up(remedy("plain", true), remedy({ "lfence", "sfence", "mfence" }, true)) end,
+  value = function()
+    local function gain(name) return speed_up(remedy("plain", true), remedy(name, true)) end
+    return math.max(gain "lfence", gain "sfence", gain "mfence")
+  end,
   above = 1.05, unit = "×",
 }
 
-claim "A lock prefix speeds it up (ssbd)" {
+claim "A lock prefix speeds up the short loop (ssbd)" {
   id = "A16b",
   value = function() return speed_up(remedy("plain", true), remedy("lock", true)) end,
   above = 1.05, unit = "×",
@@ -270,7 +280,7 @@ local delays = measure "delays" {
       update = "add [rsi], rcx",
     }),
   },
-  sweep = { n = quick and { 0, 2, 3, 4, 6, 8, 12, 16 } or range(0, 16), ssbd = BOTH },
+  sweep = { n = quick and { 0, 1, 3, 5, 8, 9, 12, 16 } or range(0, 16), ssbd = BOTH },
   counters = { "ports", "lsd_uops", "dsb_uops", "mite_uops" },
 }
 
@@ -296,10 +306,11 @@ text(function()
       end
     end
     sentences[i] = (ssbd and "With `ssbd`, " or "As this core normally runs, ")
-      .. (#dips > 0 and "there is a dip of over 5% for " .. table.concat(dips, " and for ") .. "."
+      .. (#dips > 0 and "there is a dip of over 5% for " .. table.concat(dips, ", for ") .. "."
         or "no delay gives a dip of over 5%.")
   end
   return table.concat(sentences, " ")
+    .. " A dip under the false dependency is the telling one, since that delay leaves the front end alone."
 end)
 
 claim_twice("Three NOPs before each instruction speed up the short loop", {
@@ -309,26 +320,27 @@ claim_twice("Three NOPs before each instruction speed up the short loop", {
   published = { cpu = "skylake" },
 })
 
-claim "Their number matters, not their alignment: they speed it up even at their worst offset (ssbd)" {
+claim "The number of NOPs matters, not their alignment: three speed up the loop even at their worst offset (ssbd)" {
   id = "A10c",
   value = function()
-    return placed_mean("plain", true) / placed:slowest { kernel = "three NOPs", ssbd = true }.cycles
+    return across("plain", true) / placed:slowest { kernel = "three NOPs", ssbd = true }.cycles
   end,
   above = 1.05, unit = "×",
   published = { cpu = "skylake" },
 }
 
-claim_twice("Some number of junk pairs speeds it up", {
+claim_twice("Some number of junk pairs speeds up the short loop", {
   id = "A13",
   value = function(ssbd) return speed_up(delayed("junk pairs", 0, ssbd), best_delayed("junk pairs", ssbd)) end,
   above = 1.05,
   published = { cpu = "skylake" },
 })
 
-claim "A false dependency of some length speeds it up (ssbd)" {
+claim "Delaying the reload by a false dependency speeds up an add-to-memory loop (ssbd)" {
   id = "A16c",
   value = function() return speed_up(delayed("false dependency", 0, true), best_delayed("false dependency", true)) end,
   above = 1.05, unit = "×",
+  headline = true,
 }
 
 claim "No delay gets the loop below 4 cycles" {
@@ -360,14 +372,16 @@ local branches = measure "branches" {
     kernel "compare next to branch" { body = nops(6, 2) .. "cmp eax, 1\n je 1f\n 1:", unroll = 12 },
     kernel "compare split from branch" { body = nops(3, 2) .. "cmp eax, 1" .. nops(3, 2) .. "je 1f\n 1:", unroll = 12 },
   },
+  repetitions = 15, -- the calls have two speeds on some cores, and a few repetitions might see only one
 }
 
-show.table { branches, metric = "cycles", caption = "The loop without its branch, and a compare with and without fusion" }
+show.table { branches, metric = "cycles", caption = "The work with no loop branch, and a compare fused or not" }
 
 claim "The call still speeds up the work when the loop branch is all but gone (ssbd)" {
   id = "A14a",
   value = function()
-    return speed_up(branches:at { kernel = "64 copies, tight (ssbd)" }, branches:at { kernel = "64 copies, call (ssbd)" })
+    return branches:at { kernel = "64 copies, tight (ssbd)" }.cycles
+      / branches:at { kernel = "64 copies, call (ssbd)" }.cycles
   end,
   above = 1.07, unit = "×",
   published = { cpu = "haswell" },
@@ -395,7 +409,7 @@ section "What Skylake's counters showed"
 text [[
 The thread's best evidence came from event counters. The same instructions sent different numbers of µops to the
 ports, and the one store of an iteration reached the store port, port 4, up to five times. A static model sends each
-µop once, so the gap between model and count in the next figure is work that the core did again. The claims in this
+µop once, so the gap between model and count points to work that the core did again. The claims in this
 section need Intel's events, and are untestable without them.
 
 The figures show the loop with the jump at offsets 56 and 0, a guess at the unpublished addresses. The claims take
@@ -437,6 +451,7 @@ end
 local function fast() return placed:fastest { kernel = "jump", ssbd = false } end
 local function slow() return placed:slowest { kernel = "jump", ssbd = false } end
 
+show.table { counted, metric = "cycles", caption = "The four loops whose counts were published, timed here" }
 show.ports {
   counted,
   model = "skylake",
@@ -449,7 +464,8 @@ show.ports {
       { 774370373, 782702101, 298170998, 292800108, 1994332142, 791887776, 1338919000, 209093087 }),
     published("plain", PORTS,
       { 756686062, 782579771, 279387822, 314214218, 1994313938, 807514909, 1050884205, 209316457 }),
-    published("padded", PORTS, { 640957968, 637621266, 399224647, 400205411, 1610294604, 643780748, 848142785, 470700 }),
+    published("padded", PORTS,
+      { 640957968, 637621266, 399224647, 400205411, 1610294604, 643780748, 848142785, 470700 }),
   },
 }
 
@@ -461,16 +477,16 @@ claim "The same instructions dispatch more µops at the slow address than at the
 }
 
 for _, row in ipairs {
-  { "A12b", "in the plain loop", 4.99, function() return counted:at { kernel = "plain" } end },
-  { "A12c", "with padding", 4.03, function() return counted:at { kernel = "padded" } end },
-  { "A12d", "with the jump", 3.53, fast },
+  { "A12b", "in the plain loop", 5, function() return counted:at { kernel = "plain" } end },
+  { "A12c", "with padding", 4, function() return counted:at { kernel = "padded" } end },
+  { "A12d", "with the jump", 3.5, fast },
   { "A12e", "under a long delay", 1, function() return delayed("NOPs", 16, false) end },
 } do
   local id, setting, uops, point = table.unpack(row)
   claim(("A store reaches port 4 about %s %s"):format(uops == 1 and "once" or ("%.2g times"):format(uops), setting)) {
     id = id,
     value = function() return point().port_4 end,
-    above = uops - 0.5, below = uops + 0.5, unit = "µops",
+    above = uops - 0.25, below = uops + 0.25, unit = "µops",
     published = { value = uops, cpu = "skylake" },
   }
 end
@@ -499,7 +515,7 @@ claim "At the slow address the µops come from the LSD" {
   published = { value = 100, cpu = "skylake" },
 }
 
-claim "At the fast address they come from the DSB and the MITE" {
+claim "At the fast address the µops come from the DSB and the MITE" {
   id = "A7b",
   value = function() return 100 - 100 * fast().lsd_uops / total(fast(), SOURCES) end,
   above = 50, unit = "%",
@@ -540,7 +556,7 @@ claim "In the original tight loop the front end leaves few issue slots empty" {
   published = { cpu = "skylake" },
 }
 
-claim "With the call it leaves many empty: the loop is bound by the front end" {
+claim "With the call the front end leaves many slots empty, and bounds the loop" {
   id = "A8b",
   value = function() return starved "call" end,
   above = 25, unit = "%",

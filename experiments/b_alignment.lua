@@ -1,7 +1,7 @@
 title "The same code at another address"
 
 text [[
-The Stack Overflow question "Why does JIT order affect performance?" shows a C# loop whose time changed by about 20%
+The Stack Overflow question “Why does JIT order affect performance?” shows a C# loop whose time changed by about 20%
 with the order in which .NET compiled two methods. The loop counts the multiples of 16 below a billion. An answer
 found its 29 bytes of 32-bit code to be the same in both cases. Only the code before it differed, which moved the loop
 from 0x32 to 0x4b bytes into its function, and the answer blamed the alignment of the branch targets.
@@ -47,8 +47,9 @@ local sweep = measure "addresses" {
   sweep = { offset = range(0, 63) },
 }
 
-local probe = measure "work" {
-  kernels = { counting("32-bit", { bytes = LENGTH, offset = 50 }) },
+local published = measure "published" {
+  kernels = { counting("32-bit", { bytes = LENGTH }) },
+  sweep = { offset = { 0x32, 0x4b } },
   counters = { "instructions", "ports" },
 }
 
@@ -56,7 +57,13 @@ local function spread(measurement, conditions)
   return measurement:slowest(conditions).cycles / measurement:fastest(conditions).cycles
 end
 
-show.listing { probe, caption = "The loop at offset 0x32, where it crosses into a second cache line" }
+text [[
+If the function began on a cache line, the published fast and slow places, 0x32 and 0x4b, would be offsets 50 and 75.
+Its address is not known, so the sweep that follows tries every offset.
+]]
+
+show.listing { published, where = { offset = 0x32 }, caption = "The published loop" }
+show.table { published, metric = "cycles", caption = "The two published places, taken as offsets" }
 show.lines { sweep, x = "offset", caption = "The same 29 bytes at each offset in a cache line" }
 
 claim "Identical bytes take longer at their worst address than at their best" {
@@ -68,29 +75,30 @@ claim "Identical bytes take longer at their worst address than at their best" {
 }
 
 text [[
-The work is the same at every address, and so is any static account of it, such as the model's below. What an address
+The work is the same at every address, and so is any static account of it, such as a model of the ports. What an address
 can change is how the front end fetches and predicts the loop.
 ]]
 
-show.ports { probe, caption = "The loop's µops on each port" }
+show.ports { published, where = { offset = 0x32 }, caption = "The loop's µops on each port" }
 
 section "Aligned targets, or a boundary?"
 
 text [[
 The two hot branch targets are 18 bytes apart, so they can share an alignment of 2 bytes at most: the answer's
 explanation predicts that odd offsets are slow and even ones fast. Its rival is that the front end works in aligned
-blocks of 16, 32 or 64 bytes, and that touching one more block is what costs. Each block size is tested among offsets
-that touch equally many of the larger blocks.
+blocks of 16, 32 or 64 bytes, and that touching one more block is what costs. The smaller sizes are tested within
+one cache line, each with the other held fixed. Every test compares the medians of two sets of offsets.
 ]]
 
 local function blocks(offset, size)
   return (offset + LENGTH - 1) // size - offset // size + 1
 end
 
---- The mean time at the offsets that an explanation calls slow, over the mean at those that it calls fast.
+--- The median time at the offsets that an explanation calls slow, over the median at those that it calls fast.
 local function contrast(is_slow, among)
   local function side(wanted)
-    return mean(sweep:all { offset = function(o) return (not among or among(o)) and is_slow(o) == wanted end }, "cycles")
+    local function on_side(offset) return (not among or among(offset)) and is_slow(offset) == wanted end
+    return median(sweep:all { offset = on_side }, "cycles")
   end
   return side(true) / side(false)
 end
@@ -98,7 +106,7 @@ end
 local EXPLANATIONS = {
   {
     id = "B3a", name = "odd branch targets", headline = true, published = { value = 1.2, cpu = "unknown" },
-    sentence = "The cause is the branch targets' alignment: the loop takes longer at odd addresses",
+    sentence = "The cause is the alignment of branch targets: the loop takes longer at odd addresses",
     is_slow = function(o) return o % 2 == 1 end,
   },
   {
@@ -125,7 +133,14 @@ text(function()
   for i, explanation in ipairs(EXPLANATIONS) do
     parts[i] = ("%.2f for %s"):format(contrast(explanation.is_slow, explanation.among), explanation.name)
   end
-  return "On this machine the time changes by a factor of " .. table.concat(parts, ", ", 1, 3) .. " and " .. parts[4] .. "."
+  local typical = median(sweep:all { offset = function(o) return blocks(o, 64) == 1 end }, "cycles")
+  local crossing, slow = sweep:all { offset = function(o) return blocks(o, 64) == 2 end }, 0
+  for _, point in ipairs(crossing) do
+    slow = slow + (point.cycles > 1.1 * typical and 1 or 0)
+  end
+  return ("On this machine the time changes by a factor of %s and %s. Of the %d offsets that cross a cache line, %d "
+    .. "are over 10%% slower than the median of the rest.%s"):format(table.concat(parts, ", ", 1, 3), parts[4],
+    #crossing, slow, slow > 0 and slow < #crossing and " So where the boundary cuts the loop matters too." or "")
 end)
 
 for _, explanation in ipairs(EXPLANATIONS) do
@@ -149,7 +164,7 @@ prologue had it.
 local STARTS = range(0, 60, quick and 8 or 4)
 
 local function in_function(name, prologue, shift)
-  local function offset(p) return 64 + p.start - shift end
+  local function offset(p) return 64 + p.function_offset - shift end
   return counting(name, { prologue = prologue, bytes = prologue + LENGTH, offset = offset })
 end
 
@@ -159,20 +174,20 @@ local functions = measure "functions" {
     in_function("loop at +0x4b", 0x4b, 0),
     in_function("control", 0x4b, 25),
   },
-  sweep = { start = STARTS },
+  sweep = { function_offset = STARTS },
 }
 
 --- For each address of the function, a kernel's time over the time with the short prologue.
 local function over_short(name)
   local ratios = {}
   for i, start in ipairs(STARTS) do
-    ratios[i] = functions:at { kernel = name, start = start }.cycles
-      / functions:at { kernel = "loop at +0x32", start = start }.cycles
+    ratios[i] = functions:at { kernel = name, function_offset = start }.cycles
+      / functions:at { kernel = "loop at +0x32", function_offset = start }.cycles
   end
   return ratios
 end
 
-show.lines { functions, x = "start", caption = "Two prologues, by the offset in a cache line at which the function starts" }
+show.lines { functions, x = "function_offset", caption = "Two prologues, by where the function starts" }
 
 claim "The loop takes longer at +0x4b than at +0x32, on average over the function's addresses" {
   id = "B2",
@@ -225,7 +240,7 @@ claim "The signed loop, too, takes longer at its worst address than at its best"
   published = { value = 2600 / 2400, cpu = "sandybridge" },
 }
 
-claim "But its ratio of worst to best is smaller than the unsigned loop's" {
+claim "The signed loop's ratio of worst to best is smaller than the unsigned loop's" {
   id = "B6b",
   value = function() return spread(others, { kernel = "signed" }) / spread(sweep, { offset = OFFSETS }) end,
   below = 0.95, unit = "×",

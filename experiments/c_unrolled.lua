@@ -1,7 +1,7 @@
 title "Unrolled and slower"
 
 text [[
-The Stack Overflow question "Weird performance behavior" doubles 1000 integers in C# with optimisation off: once in
+The Stack Overflow question “Weird performance behavior” doubles 1000 integers in C# with optimisation off: once in
 a loop, and once with the statement written out 1000 times. The long version does less work, yet it took 8.0 µs to the
 loop's 5.3. An answer found that each statement had its own temporary on the stack, and that the method began by
 clearing 2756 bytes of its 4008-byte frame with `rep stos`. It blamed the clearing for roughly all of the difference,
@@ -94,8 +94,8 @@ show.bars { methods, unit = "cycles per call", caption = "Doubling 1000 integers
 
 text(function()
   return ("The loop takes %.0f cycles a call here. Unrolling changes that by %+.0f cycles, and clearing the frame by "
-    .. "a further %+.0f. With `ssbd`, where each use of the index waits on the store buffer as it did on the CPUs of "
-    .. "the time, the figures are %.0f, %+.0f and %+.0f."):format(
+    .. "a further %+.0f. With `ssbd`, where the index must pass through the store buffer from one statement to "
+    .. "the next, the figures are %.0f, %+.0f and %+.0f."):format(
     cycles "looped", cycles "unrolled" - cycles "looped", cycles "unrolled, clearing" - cycles "unrolled",
     cycles("looped", true), cycles("unrolled", true) - cycles("looped", true),
     cycles("unrolled, clearing", true) - cycles("unrolled", true))
@@ -137,7 +137,7 @@ section "Or the size of the code?"
 
 text [[
 Fetching and decoding can be isolated: keep the work, drop the clearing, and vary only how many copies of the statement
-the loop holds. A copy is 18 instructions in about 65 bytes, so some hundreds of them outgrow a µop cache and then
+the loop holds. A copy is 18 instructions in about 70 bytes, so some hundreds of them outgrow a µop cache and then
 a 32 KiB instruction cache. A second series shares one temporary, to tell the size of the code from that of the frame.
 ]]
 
@@ -151,7 +151,15 @@ local sizes = measure "sizes" {
   },
 }
 
-show.lines { sizes, x = "copies", log = "x", unit = "cycles per call", caption = "The same work from more and more code" }
+show.lines { sizes, x = "copies", log = "x", unit = "cycles per call", caption = "The same work from ever more code" }
+
+text(function()
+  local small = sizes:at { kernel = "one temporary", copies = 10 }.cycles
+  local shared = sizes:at { kernel = "one temporary", copies = 1000 }.cycles
+  local own = sizes:at { kernel = "own temporaries", copies = 1000 }.cycles
+  return ("From 10 copies to 1000, the size of the code changes a call by %+.0f cycles. Giving each copy its own "
+    .. "temporary changes it by a further %+.0f."):format(shared - small, own - shared)
+end)
 
 claim "Size alone costs time: with one temporary and no clearing, 1000 copies take longer than 10" {
   id = "C3",
@@ -172,17 +180,17 @@ its code was loaded.
 ]]
 
 local first = measure "first" {
-  kernels = { method("looped", LOOPED, "${nth}"), method("unrolled, clearing", CLEAR .. UNROLLED, "${nth}") },
-  sweep = { nth = quick and { 1, 2, 3, 10 } or { 1, 2, 3, 4, 6, 10 } },
+  kernels = { method("looped", LOOPED, "${nth_call}"), method("unrolled, clearing", CLEAR .. UNROLLED, "${nth_call}") },
+  sweep = { nth_call = quick and { 1, 2, 3, 10 } or { 1, 2, 3, 4, 6, 10 } },
 }
 
-show.lines { first, x = "nth", log = "y", unit = "cycles per call", caption = "The first calls of each method" }
+show.lines { first, x = "nth_call", unit = "cycles per call", caption = "The first calls of each method" }
 
 claim "Even with no compiling, the unrolled method's first call takes at least twice as long as its tenth" {
   id = "C5a",
   value = function()
-    return first:at { kernel = "unrolled, clearing", nth = 1 }.cycles
-      / first:at { kernel = "unrolled, clearing", nth = 10 }.cycles
+    return first:at { kernel = "unrolled, clearing", nth_call = 1 }.cycles
+      / first:at { kernel = "unrolled, clearing", nth_call = 10 }.cycles
   end,
   above = 2, unit = "×",
   published = { cpu = "unknown" },

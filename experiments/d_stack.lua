@@ -1,7 +1,7 @@
 title "A sum in a register or on the stack"
 
 text [[
-The Stack Overflow question "What is the reason of so different durations of same code blocks execution?" times two
+The Stack Overflow question “What is the reason of so different durations of same code blocks execution?” times two
 identical C# loops that sum the integers below 999,999,999. The first took 0.369 s and the second 2.264 s. The answer
 found that the 32-bit JIT had run out of registers, and kept the second sum on the stack. It put the cost down to the
 L1 cache's latency of 3 cycles and to a store buffer overwhelmed by the writes.
@@ -55,7 +55,7 @@ local function cycles(name, ssbd)
   return sums:at { kernel = name, ssbd = ssbd }.cycles
 end
 
-show.listing { sums, where = { kernel = "stack", ssbd = false }, caption = "The other loop has add esi, eax" }
+show.listing { sums, where = { kernel = "stack", ssbd = false }, caption = "The other loop adds to esi instead" }
 show.bars { sums, caption = "The two loops, and two controls that store as often but never reload what they stored" }
 
 text(function()
@@ -67,7 +67,8 @@ text(function()
 end)
 
 for _, ssbd in ipairs(BOTH) do
-  claim("A sum takes much longer on the stack than in a register" .. (ssbd and ", with memory renaming off (ssbd)" or "")) {
+  local setting = ssbd and ", with memory renaming off (ssbd)" or ""
+  claim("A sum takes much longer on the stack than in a register" .. setting) {
     id = ssbd and "D1b" or "D1a",
     value = function() return cycles("stack", ssbd) / cycles("register", ssbd) end,
     above = 3.5, unit = "×",
@@ -121,7 +122,9 @@ claim "The rival cause is the chain: the stack takes much longer than an unchain
 
 claim "Two sums on the stack overlap: they take nearer the time of one than twice that (ssbd)" {
   id = "D2c",
-  value = function() return several:at { sums = 2, ssbd = true }.cycles / several:at { sums = 1, ssbd = true }.cycles end,
+  value = function()
+    return several:at { sums = 2, ssbd = true }.cycles / several:at { sums = 1, ssbd = true }.cycles
+  end,
   below = 1.5, unit = "×",
 }
 
@@ -137,6 +140,8 @@ local loads = measure "loads" {
     },
   },
 }
+
+show.table { loads, metric = "cycles", unit = "cycles per load", caption = "A chain of loads within 4 KiB" }
 
 claim "A load from the L1 cache takes 3 cycles" {
   id = "D3",

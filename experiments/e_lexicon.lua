@@ -1,9 +1,9 @@
 title "The rules of thumb in a lexicon"
 
 text [[
-"The lexicon" is a glossary of 66 terms of assembly and performance work, and many of its definitions and sample
+“The lexicon” is a glossary of 66 terms of assembly and performance work, and many of its definitions and sample
 sentences state a fact that can be timed. They are rules of thumb for no CPU in particular, so a claim that fails here
-marks a limit of the rule. "About" is read as within a factor of 1.5, "faster" as by 5% or more, and "much" as by
+marks a limit of the rule. “About” is read as within a factor of 1.5, “faster” as by 5% or more, and “much” as by
 half or more. A speed-up is the time before a change over the time after it.
 ]]
 
@@ -29,60 +29,61 @@ end
 
 section "Caches and memory"
 
-text [[
+-- A virtual machine shares its L3, so this buffer is no larger than it takes to outgrow L2.
+local L3_BYTES = host.uarch:find("^zen[23]?$") and 2 * MIB or 4 * MIB
+local DRAM_BYTES = 256 * MIB
+
+text(([[
 A load's latency shows when its address is the result of the load before. These loads follow a list that visits the
 cache lines of a buffer in random order, on huge pages so that translating addresses adds little. 16 KiB stands for
-L1, 128 KiB for L2, 4 MiB for L3 and 256 MiB for DRAM.
-]]
+L1, 128 KiB for L2, %d MiB for L3 and 256 MiB for DRAM.
+]]):format(L3_BYTES // MIB))
 
 local function linked(name, stride, huge)
   return kernel(name) {
     body = "mov rsi, [rsi]",
     unroll = 8,
-    data = { list = { size = function(p) return p.KiB * KIB end, fill = chase(stride), cursor = "rsi", huge = huge } },
+    data = { list = { size = "${buffer_bytes}", fill = chase(stride), cursor = "rsi", huge = huge } },
   }
 end
 
-local DRAM_KIB = 256 * KIB
-
 local levels = measure "levels" {
   kernels = { linked("linked", 64, true) },
-  sweep = { KiB = quick and { 16, 64, 128, 1024, 4096, DRAM_KIB } or { DRAM_KIB, table.unpack(powers(4, 64 * KIB)) } },
+  sweep = { buffer_bytes = { DRAM_BYTES, table.unpack(powers(8 * KIB, quick and 4 * MIB or 64 * MIB)) } },
 }
 
-local function latency(kib)
-  return function() return levels:at { KiB = kib }.cycles end
+local function latency(size)
+  return function() return levels:at { buffer_bytes = size }.cycles end
 end
 
-show.lines { levels, x = "KiB", log = "xy", unit = "cycles per load", caption = "Latency by the size of the buffer" }
+show.lines { levels, log = "xy", unit = "cycles per load", caption = "Latency by the size of the buffer" }
 
-about("A load from L1 takes about 4 cycles", "E1a", 4, "cycles", latency(16))
-about("A load from L2 takes about 14 cycles", "E1b", 14, "cycles", latency(128))
-about("A load from L3 takes about 40 cycles", "E1c", 40, "cycles", latency(4096))
+about("A load from L1 takes about 4 cycles", "E1a", 4, "cycles", latency(16 * KIB))
+about("A load from L2 takes about 14 cycles", "E1b", 14, "cycles", latency(128 * KIB))
+about("A load from L3 takes about 40 cycles", "E1c", 40, "cycles", latency(L3_BYTES))
 
 claim "A load from DRAM takes 200 cycles or more" {
   id = "E1d",
-  value = latency(DRAM_KIB),
+  value = latency(DRAM_BYTES),
   above = 200, unit = "cycles",
   published = { value = 200 },
-  headline = true,
 }
 
 text [[
 Three variations. The same dependent loads can visit the lines in order, which a prefetcher can foresee. A list with
-one node to a page needs little cache but many TLB entries, unless the pages are huge. And llvm-mca, a static model,
-can be asked what it expects of a list that fits in L1 and of one that does not.
+one node to a page needs little cache but many TLB entries, unless the pages are huge (in a virtual machine, the
+host's too). And llvm-mca, a static model, can be asked about a list that fits in L1 and one that does not.
 ]]
 
 local ordered = measure "ordered" {
   kernels = {
     kernel "in order" {
       setup = "lea rsi, [rip + steps]\n mov rax, [rip + position]",
-      body = ("add rax, [rsi + rax]\n and eax, %d"):format(DRAM_KIB * KIB - 1),
+      body = ("add rax, [rsi + rax]\n and eax, %d"):format(DRAM_BYTES - 1),
       teardown = "mov [rip + position], rax",
       unroll = 8,
       data = {
-        steps = { size = DRAM_KIB * KIB, fill = bytes(string.pack("<i8", 64)), huge = true },
+        steps = { size = DRAM_BYTES, fill = bytes(string.pack("<i8", 64)), huge = true },
         position = { size = 8 },
       },
       expect = { iterations = 16, rax = 16 * 64 },
@@ -90,11 +91,11 @@ local ordered = measure "ordered" {
   },
 }
 
-show.table { ordered, metric = "cycles", unit = "cycles per load", caption = "Dependent loads through 256 MiB in order" }
+show.table { ordered, metric = "cycles", unit = "cycles per load", caption = "Dependent loads through 256 MiB" }
 
 claim "Prefetching makes a sequential walk much faster than a linked one" {
   id = "E13",
-  value = function() return latency(DRAM_KIB)() / ordered:at {}.cycles end,
+  value = function() return latency(DRAM_BYTES)() / ordered:at {}.cycles end,
   above = 1.5, unit = "×",
 }
 
@@ -103,29 +104,38 @@ local SPARSE = 4096 + 64
 
 local pages = measure "pages" {
   kernels = { linked("4 KiB pages", SPARSE, false), linked("huge pages", SPARSE, true) },
-  sweep = { KiB = quick and { 128, 2048, 32768 } or { 128, 512, 2048, 8192, 32768 } },
+  sweep = { buffer_bytes = quick and { 128 * KIB, 2 * MIB, 32 * MIB } or powers(128 * KIB, 32 * MIB) },
+  repetitions = 11, -- where the pages land matters, and differs between repetitions
 }
 
-show.lines { pages, x = "KiB", log = "x", unit = "cycles per load", caption = "A list with one node in each 4 KiB" }
+show.lines { pages, log = "x", unit = "cycles per load", caption = "A list with one node in each 4 KiB" }
 
 claim "Huge pages speed up a walk over 32 MiB" {
   id = "E14",
-  value = ratio(pages, { kernel = "4 KiB pages", KiB = 32768 }, { kernel = "huge pages", KiB = 32768 }),
+  value = ratio(pages, { kernel = "4 KiB pages", buffer_bytes = 32 * MIB },
+    { kernel = "huge pages", buffer_bytes = 32 * MIB }),
   above = 1.05, unit = "×",
 }
 
-local blind = measure "blind" { kernels = { linked("linked", 64) }, sweep = { KiB = { 16, 4096 } }, counters = { "ports" } }
+local blind = measure "blind" {
+  kernels = { linked("linked", 64) },
+  sweep = { buffer_bytes = { 16 * KIB, 4 * MIB } },
+  counters = { "ports" },
+}
 
-show.table { blind, metric = "cycles", unit = "cycles per load", caption = "The two lists that llvm-mca is asked about" }
+show.table { blind, metric = "cycles", unit = "cycles per load", caption = "The two lists given to llvm-mca" }
 
 text(function()
-  return ("For these two, llvm-mca predicts %.1f and %.1f cycles.")
-    :format(blind:at { KiB = 16 }.modelled.cycles, blind:at { KiB = 4096 }.modelled.cycles)
+  return ("For the lists of 16 KiB and 4 MiB, llvm-mca predicts %.1f and %.1f cycles a load."):format(
+    blind:at { buffer_bytes = 16 * KIB }.modelled.cycles, blind:at { buffer_bytes = 4 * MIB }.modelled.cycles)
 end)
 
 claim "llvm-mca is blind to cache misses: the 4 MiB list takes much longer than it predicts" {
   id = "E25",
-  value = function() return blind:at { KiB = 4096 }.cycles / blind:at { KiB = 4096 }.modelled.cycles end,
+  value = function()
+    local large = blind:at { buffer_bytes = 4 * MIB }
+    return large.cycles / large.modelled.cycles
+  end,
   above = 1.5, unit = "×",
 }
 
@@ -173,7 +183,12 @@ a counter of their own.
 ]]
 
 local function accessing(name, body)
-  return kernel(name) { setup = "lea rsi, [rip + block + ${address}]", body = body, unroll = 24, data = { block = { size = 8192 } } }
+  return kernel(name) {
+    setup = "lea rsi, [rip + block + ${address}]",
+    body = body,
+    unroll = 24,
+    data = { block = { size = 8192 } },
+  }
 end
 
 local misaligned = measure "misaligned" {
@@ -201,7 +216,11 @@ local function counting(name, threads, apart)
 end
 
 local sharing = measure "sharing" {
-  kernels = { counting("one thread", 1, 0), counting("two, 8 bytes apart", 2, 8), counting("two, 64 bytes apart", 2, 64) },
+  kernels = {
+    counting("one thread", 1, 0),
+    counting("two, 8 bytes apart", 2, 8),
+    counting("two, 64 bytes apart", 2, 64),
+  },
 }
 
 show.distribution { sharing, caption = "Counters in one cache line and in two" }
@@ -247,7 +266,8 @@ local core = measure "core" {
     repeated("dependent multiplies", "imul rax, rax"),
     repeated("independent multiplies", across(8, "imul #, #"), { per = 8, unroll = 6 }),
     repeated("independent loads", across(6, "mov #, [rsi]"), { per = 6 }),
-    repeated("adds, loads and NOPs", across(4, "add #, rbx\n nop") .. "mov rax, [rsi]\n mov rdx, [rsi]", { per = 10, unroll = 12 }),
+    repeated("adds, loads and NOPs", across(4, "add #, rbx\n nop") .. "mov rax, [rsi]\n mov rdx, [rsi]",
+      { per = 10, unroll = 12 }),
     repeated("multiply, and eax, 0", "imul rax, rax\n and eax, 0"),
     repeated("multiply, xor eax, eax", "imul rax, rax\n xor eax, eax"),
     repeated("4 NOPs, cmp, je", nops(4, 2) .. "cmp eax, 1\n je 1f\n 1:", { unroll = 12 }),
@@ -255,7 +275,8 @@ local core = measure "core" {
     repeated("store 4 bytes, load 4", "mov [rsi], eax\n mov eax, [rsi]", { ssbd = true }),
     repeated("store 1 byte, load 4", "mov [rsi], al\n mov eax, [rsi]", { ssbd = true }),
     repeated("add, 4-byte NOP", "add rax, rbx" .. nop(4)),
-    repeated("add, endbr64", "add rax, rbx\n endbr64", { setup = "mov ebx, 1", expect = { iterations = 24, rax = 24, rbx = 1 } }),
+    repeated("add, endbr64", "add rax, rbx\n endbr64",
+      { setup = "mov ebx, 1", expect = { iterations = 24, rax = 24, rbx = 1 } }),
     repeated("call", "call callee", { helpers = "callee: ret", unroll = 1 }),
     repeated("call through a stub", "call stub", {
       setup = "lea rax, [rip + callee]\n mov [rsi], rax",
@@ -397,19 +418,21 @@ claim "A conditional move is faster than an unpredictable branch" {
 }
 
 text [[
-Physical registers can be counted by Henry Wong's method ("Measuring Reorder Buffer Capacity", 2013). Two slow chains,
+Physical registers can be counted by Henry Wong's method (“Measuring Reorder Buffer Capacity”, 2013). Two slow chains,
 here of square roots, overlap only if the core can hold all the fillers between them. A filler that writes a register
 needs a physical one until it retires, so the time steps up when they run out. NOPs need none, and show the reorder
-buffer's own limit. The estimate is the last count before the step, plus the 16 architectural registers.
+buffer's own limit. The estimate is the middle of the step plus the 16 architectural registers. It is no finer than
+the sweep, and misses any registers that the core keeps for itself.
 ]]
 
-local FILLERS = range(32, 608, quick and 48 or 16)
+local FILLERS = range(32, 608, quick and 32 or 16)
 
 local function separated(name, filler)
   return kernel(name) {
     setup = "mov eax, 3\n cvtsi2sd xmm0, eax\n cvtsi2sd xmm1, eax",
     body = function(p)
-      return ("sqrtsd xmm0, xmm0\n"):rep(24) .. filler:rep(p.fillers) .. ("sqrtsd xmm1, xmm1\n"):rep(24) .. filler:rep(p.fillers)
+      return ("sqrtsd xmm0, xmm0\n"):rep(24) .. filler:rep(p.fillers)
+        .. ("sqrtsd xmm1, xmm1\n"):rep(24) .. filler:rep(p.fillers)
     end,
   }
 end
@@ -425,7 +448,7 @@ about("There are about 200 physical registers", "E12", 200, "registers", functio
   local function time(i) return window:at { kernel = "register writes", fillers = FILLERS[i] }.cycles end
   for i = 2, #FILLERS do
     if time(i) > 1.4 * time(1) then
-      return FILLERS[i - 1] + 16
+      return (FILLERS[i - 1] + FILLERS[i]) / 2 + 16
     end
   end
   return math.huge
@@ -435,11 +458,12 @@ section "What compilers do"
 
 text [[
 These kernels are C, built by the system's compiler, so their verdicts are about that compiler as much as the CPU.
-Each pair differs in one word or one flag. The arrays have 1024 elements, and fit in L1.
+Each pair differs in one word or in its flags. The arrays have 1024 elements, and fit in L1.
 ]]
 
 local function compiled(name, source, fields)
-  fields.c, fields.cflags = "#include <stdint.h>\n uint64_t result;\n" .. source, fields.cflags or "-O2 -fno-tree-vectorize"
+  fields.c = "#include <stdint.h>\n uint64_t result;\n" .. source
+  fields.cflags = fields.cflags or "-O2 -fno-tree-vectorize"
   return kernel(name)(fields)
 end
 
@@ -498,7 +522,7 @@ local function calling(name, attribute)
     }]], { expect = { iterations = 10, result = 10 } })
 end
 
-local pairs_of = measure "compiled" {
+local programs = measure "compiled" {
   kernels = {
     summing("int sum, scalar", "int"),
     summing("int sum, AVX2", "int", "-O3 -mavx2", { "avx2" }),
@@ -514,7 +538,7 @@ local pairs_of = measure "compiled" {
   },
 }
 
-show.table { pairs_of, metric = "cycles", unit = "cycles", caption = "Time per element, division or call" }
+show.table { programs, metric = "cycles", unit = "cycles", caption = "Time per element, division or call" }
 
 for _, row in ipairs {
   { "E17", "AVX2, with eight lanes to an instruction, speeds up an integer sum", "int sum, scalar", "int sum, AVX2" },
@@ -523,12 +547,12 @@ for _, row in ipairs {
   { "E21", "Inlining speeds up a loop by removing the call", "function called", "function inlined" },
   { "E19a", "-ffast-math speeds up a float sum", "float sum, -O3", "float sum, -O3 -ffast-math" },
 } do
-  claim(row[2]) { id = row[1], value = ratio(pairs_of, row[3], row[4]), above = 1.05, unit = "×" }
+  claim(row[2]) { id = row[1], value = ratio(programs, row[3], row[4]), above = 1.05, unit = "×" }
 end
 
-claim "Without that flag, the vectoriser does not speed it up" {
+claim "Without -ffast-math, the vectoriser does not speed up a float sum" {
   id = "E19b",
-  value = ratio(pairs_of, "float sum, scalar", "float sum, -O3"),
+  value = ratio(programs, "float sum, scalar", "float sum, -O3"),
   below = 1.05, unit = "×",
 }
 

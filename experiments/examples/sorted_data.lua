@@ -15,11 +15,12 @@ local SOURCE = [[
         if (values[i] >= 128) { sum += values[i]; __asm__ volatile(""); } // the asm keeps the branch a branch
   }]]
 
-local function filter(name, cflags)
-  return kernel(name) { c = SOURCE, cflags = cflags, per = 65536, data = { values = { size = 65536, fill = "random" } } }
+local function filter(name, sorted)
+  local data = { values = { size = 65536, fill = "random" } }
+  return kernel(name) { c = SOURCE, cflags = "-O2 -DSORTED=" .. sorted, per = 65536, data = data }
 end
 
-local filters = measure "filters" { kernels = { filter("unsorted", "-O2 -DSORTED=0"), filter("sorted", "-O2 -DSORTED=1") } }
+local filters = measure "filters" { kernels = { filter("unsorted", 0), filter("sorted", 1) } }
 
 show.bars { filters, unit = "cycles per byte", caption = "The same bytes in two orders" }
 
