@@ -50,6 +50,11 @@ void estimate_winsorise(const double *values, size_t count, double *winsorised) 
         winsorised[i] = fmin(fmax(values[i], low), high);
 }
 
+// Timing noise is skewed, and on a few skewed values the plain interval covers only 92%.
+static double allowance_for_skew(size_t count) {
+    return 1 + 2 / (double)count;
+}
+
 static void set_interval(Estimate *estimate) {
     double sorted[MOST_REPETITIONS], sum = 0, mean = 0, squares = 0;
     size_t count = estimate->count, trimmed = trimmed_each_side(count), kept = count - 2 * trimmed;
@@ -63,8 +68,9 @@ static void set_interval(Estimate *estimate) {
     for (size_t i = 0; i < count; i++)
         squares += (sorted[i] - centre - mean) * (sorted[i] - centre - mean);
     estimate->value = centre + sum / (double)kept;
-    estimate->half_width =
-        kept < 2 ? INFINITY : stats_t(kept - 1) * sqrt(squares / (double)(kept * (kept - 1)));
+    estimate->half_width = kept < 2 ? INFINITY
+                                    : allowance_for_skew(count) * stats_t(kept - 1) *
+                                          sqrt(squares / (double)(kept * (kept - 1)));
     double half_width = hypot(estimate->half_width, estimate->least_error * estimate->value);
     estimate->low = kept < 2 ? NAN : estimate->value - half_width;
     estimate->high = kept < 2 ? NAN : estimate->value + half_width;

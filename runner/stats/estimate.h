@@ -6,7 +6,8 @@
 
 #include <stdbool.h>
 
-#define ESTIMATOR "20% trimmed mean of the repetitions' medians; Tukey-McLaughlin interval"
+#define ESTIMATOR \
+    "20% trimmed mean of the repetitions' medians; Tukey-McLaughlin interval, widened by 1 + 2/n"
 
 enum { MOST_REPETITIONS = 1000, LEAST_REPETITIONS_FOR_A_VERDICT = 3, MOST_MODES = 4 };
 

@@ -2,6 +2,10 @@
 //
 // A bootstrap of a few repetitions is too narrow. So each estimate's resampled mean is stretched about its
 // value until it spreads as widely as the estimate's own interval, which uses Student's t.
+//
+// The points of one repetition share a process and a moment, so their errors may be common and not average
+// out. Half of the resamples therefore pick the same repetitions for every point, half pick them for each
+// point alone, and the wider of the two intervals stands.
 #include "stats/interval.h"
 
 #include "base/buffer.h"
@@ -31,6 +35,7 @@ struct Reader {
     Input **unstable;
     size_t unstable_count;
     uint64_t resample; // 0 for the plain evaluation
+    bool together;     // every point gets the same repetitions
     bool first;        // only the first evaluation adds to the outcome
     Outcome outcome;
     const char *worst;
@@ -90,9 +95,10 @@ static double resampled(Reader *reader, Input *input) {
     Random own = {hash_number(input->seed, reader->resample)}, common = {reader->resample};
     if (!input->deviations)
         input->deviations = stretched_deviations(&reader->arena, estimate);
-    double deviation = 0;
+    double deviation = 0, count = (double)estimate->count;
+    Random picks = {reader->together ? random_next(&common) : random_next(&own)};
     for (size_t i = 0; i < estimate->count; i++)
-        deviation += input->deviations[random_below(&own, estimate->count)] / (double)estimate->count;
+        deviation += input->deviations[(size_t)(random_uniform(&picks) * count)] / count;
     if (estimate->least_error > 0)
         deviation +=
             estimate->value * estimate->least_error / Z_95 * (random_normal(&own) + random_normal(&common));
@@ -150,23 +156,39 @@ static void span_unstable(Evaluation *evaluation, double *low, double *high) {
     }
 }
 
-static void find_interval(Evaluation *evaluation, size_t resamples, Outcome *outcome) {
+// How far resampled results fall below and above the value; NAN if any is not finite.
+typedef struct {
+    double below, above;
+} Reach;
+
+static Reach resample(Evaluation *evaluation, double value, size_t count, bool together) {
     Reader *reader = &evaluation->reader;
-    double *results = NEW(&reader->arena, double, resamples), squares = 0;
-    for (size_t i = 0; i < resamples; i++) {
-        reader->resample = i + 1;
+    double *results = NEW(&reader->arena, double, count), squares = 0;
+    reader->together = together;
+    for (size_t i = 0; i < count; i++) {
+        reader->resample = 2 * i + together + 1;
         results[i] = try_formula(evaluation);
-        squares += (results[i] - outcome->value) * (results[i] - outcome->value);
+        squares += (results[i] - value) * (results[i] - value);
     }
     reader->resample = 0;
-    double low = outcome->value, high = outcome->value, spread = Z_95 * sqrt(squares / (double)resamples);
-    span_unstable(evaluation, &low, &high);
-    if (!isfinite(spread + low + high))
-        return;
-    stats_sort(results, resamples);
+    double spread = Z_95 * sqrt(squares / (double)count);
+    if (!isfinite(spread))
+        return (Reach){NAN, NAN};
+    stats_sort(results, count);
     // The wider of the percentile and the normal interval: the first follows skew, the second thin tails.
-    outcome->low = low - fmax(spread, outcome->value - results[resamples / 40]);
-    outcome->high = high + fmax(spread, results[resamples - 1 - resamples / 40] - outcome->value);
+    return (Reach){fmax(spread, value - results[count / 40]),
+                   fmax(spread, results[count - 1 - count / 40] - value)};
+}
+
+static void find_interval(Evaluation *evaluation, size_t resamples, Outcome *outcome) {
+    Reach apart = resample(evaluation, outcome->value, (resamples + 1) / 2, false);
+    Reach together = resample(evaluation, outcome->value, (resamples + 1) / 2, true);
+    double low = outcome->value, high = outcome->value;
+    span_unstable(evaluation, &low, &high);
+    if (!isfinite(apart.below + together.below + low + high))
+        return;
+    outcome->low = low - fmax(apart.below, together.below);
+    outcome->high = high + fmax(apart.above, together.above);
 }
 
 bool interval_evaluate(Arena *arena, Formula *formula, void *context, size_t resamples, Outcome *outcome,
