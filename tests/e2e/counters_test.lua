@@ -317,7 +317,8 @@ test("without llvm-mca the counted ports are drawn, and the lack is named", func
   local result = run(SKYLAKE, notebook("ports", 'show.ports { m, where = { kernel = "first" } }'), nil, path)
   result:assert_unavailable("ports", "llvm-mca is not installed", "modelled")
   assert_has(result:pdf(), "first on skylake", "1.25", "1.75", "Nothing was modelled: llvm-mca is not installed")
-  assert_has(cyclebook(SKYLAKE, "doctor --patience 0", path).out, "llvm-mca missing, and needed for modelled ports: sudo")
+  assert_has(cyclebook(SKYLAKE, "doctor --patience 0", path).out,
+    "llvm-mca missing, and needed for modelled ports: sudo")
 end)
 
 local function skip_if_refused(row)
