@@ -213,6 +213,7 @@ local remedies = measure "remedies" {
     short("lock", { update = "lock add [rip + counter], rcx" }),
   },
   sweep = { ssbd = BOTH },
+  repetitions = 15, -- the plain loop has two speeds on some cores, and a few repetitions might see only one
 }
 
 local function remedy(name, ssbd)
@@ -372,7 +373,7 @@ local branches = measure "branches" {
     kernel "compare next to branch" { body = nops(6, 2) .. "cmp eax, 1\n je 1f\n 1:", unroll = 12 },
     kernel "compare split from branch" { body = nops(3, 2) .. "cmp eax, 1" .. nops(3, 2) .. "je 1f\n 1:", unroll = 12 },
   },
-  repetitions = 15, -- the calls have two speeds on some cores, and a few repetitions might see only one
+  repetitions = 15, -- the calls, too, can have two speeds
 }
 
 show.table { branches, metric = "cycles", caption = "The work with no loop branch, and a compare fused or not" }
