@@ -1,4 +1,5 @@
 // The scripted perf_event_open: it admits, schedules and reads one group of events as Linux does.
+#include "base/random.h"
 #include "base/text.h"
 #include "measure/perf.h"
 #include "stand_in.h"
@@ -93,10 +94,10 @@ static bool reads_zero(const Opened *event) {
 }
 
 void count_work(Work work, uint64_t trips) {
-    static _Thread_local long pieces;
+    static _Thread_local Random random; // a fixed period could keep in step with the sampler
     if (!group.enabled)
         return;
-    bool shared = (scenario("multiplex") && ++pieces % scenario("multiplex") == 0) ||
+    bool shared = (scenario("multiplex") && !random_below(&random, (size_t)scenario("multiplex"))) ||
                   (scenario("rival") && work >= WORK_FIRST_KERNEL);
     double share = !fits(group.count, scenario("watchdog")) || !on_its_own_core_type() ? 0 : shared ? 0.5 : 1;
     group.enabled_ns += WORK_NS;

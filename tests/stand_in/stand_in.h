@@ -8,7 +8,7 @@
 //   paranoid   kernel.perf_event_paranoid
 //   refuse     the errno for every hardware event
 //   lacks      a raw config that is refused with ENOENT
-//   multiplex  every so many pieces of work, the group is off the PMU for half of one
+//   multiplex  one piece of work in so many is off the PMU for half of its time
 //   rival      the same, but during every call of a kernel, as if a profiler started after the check
 //   zeros      1: raw events read 0; 2: all do
 //   excess     the percentage by which every event overcounts
