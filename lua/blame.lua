@@ -68,11 +68,42 @@ function blame.fail(place, message, ...)
   error(("#%d:%d: " .. message):format(place.file, place.line, ...), 0)
 end
 
+---@param place Place
+---@return string
+function blame.text(place)
+  for number, text in lines_of(place.file) do
+    if number == place.line then
+      return text
+    end
+  end
+  return ""
+end
+
+--- The names that a script starts with, for suggestions.
+---@type string[]
+blame.globals = {}
+
+local WITHHELD = { io = 1, os = 1, debug = 1, package = 1, dofile = 1, loadfile = 1, collectgarbage = 1 }
+
+local function hint(place, message)
+  local lookalike = message:find("near ") and native.lookalike(blame.text(place))
+  local global = message:match("a nil value %(global '([%w_]+)'%)$")
+  if lookalike then
+    return "; the line has " .. lookalike .. ", so retype it"
+  elseif WITHHELD[global] then
+    return "; a notebook has no files, processes or clock, so that it says the same every time"
+  elseif global and message:find("^attempt to call") then
+    return ("; did you mean `%s`?"):format(native.nearest(global, blame.globals))
+  end
+  return ""
+end
+
 --- The message handler for everything that runs a notebook's code.
 ---@return string
 function blame.explain(problem)
   if type(problem) ~= "string" then
-    problem = type(problem) == "number" and tostring(problem) or "an error was raised with a " .. type(problem) .. " for its message"
+    problem = type(problem) == "number" and tostring(problem)
+      or ("an error was raised with a %s for its message"):format(type(problem))
   end
   local file, line, message = problem:match("^#(%d+):(%d+): (.*)")
   file, line = tonumber(file), tonumber(line)
@@ -80,12 +111,7 @@ function blame.explain(problem)
     local place = blame.caller()
     file, line, message = place.file, place.line, problem:gsub("^builtin [%w_]+:%d+: ", "")
   end
-  for number, text in lines_of(file) do
-    if number == line and message:find("near ") and native.lookalike(text) then
-      message = message .. "; the line has " .. native.lookalike(text) .. ", so retype it"
-    end
-  end
-  return ("%s:%d: %s"):format(blame.files[file].path, line, message)
+  return ("%s:%d: %s%s"):format(blame.files[file].path, line, message, hint({ file = file, line = line }, message))
 end
 
 return blame

@@ -67,7 +67,7 @@ end)
 check.name = rule("a string that is not empty", function(value)
   return is_text(value) and value:find("%S")
 end)
-check.identifier = rule("a name of at most 64 letters, digits and underscores that starts with no digit", function(value)
+check.identifier = rule("a name of up to 64 letters, digits and underscores that starts with no digit", function(value)
   return is_text(value) and #value <= 64 and value:find("^[%a_][%w_]*$")
 end)
 check.positive = rule("a positive number", function(value)
@@ -136,7 +136,8 @@ function check.key(place, subject, valid, key)
   if valid[key] == nil then
     local names = sandbox.keys(valid)
     local hint = type(key) == "string" and #names > 0 and ("; did you mean `%s`?"):format(native.nearest(key, names))
-    blame.fail(blame.key(place, key), "%s: unknown key `%s`%s", subject, key, hint or "; is a `name =` or a pair of braces missing?")
+    hint = hint or "; is a `name =` or a pair of braces missing?"
+    blame.fail(blame.key(place, key), "%s: unknown key `%s`%s", subject, key, hint)
   end
 end
 
@@ -150,7 +151,8 @@ function check.fields(place, subject, rules, fields)
     check.key(place, subject, rules, key)
     local value, wanted = rules[key](fields[key])
     if value == nil then
-      blame.fail(blame.key(place, key), "%s: `%s` must be %s, not %s", subject, key, wanted, check.describe(fields[key]))
+      local given = check.describe(fields[key])
+      blame.fail(blame.key(place, key), "%s: `%s` must be %s, not %s", subject, key, wanted, given)
     end
     result[key] = value
   end

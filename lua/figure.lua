@@ -55,7 +55,8 @@ function figure.known_cpu(place, subject, cpu)
       return name
     end
   end
-  blame.fail(blame.key(place, "cpu"), '%s: no CPU is called "%s"; did you mean "%s"?', subject, cpu, native.nearest(cpu, names))
+  local nearest = native.nearest(cpu, names)
+  blame.fail(blame.key(place, "cpu"), '%s: no CPU is called "%s"; did you mean "%s"?', subject, cpu, nearest)
 end
 
 local function flatten_published(place, subject, published)
@@ -71,7 +72,8 @@ local function flatten_published(place, subject, published)
       for _, metric in ipairs(sandbox.keys(row)) do
         if metric ~= "kernel" then
           check.value(place, subject .. ": a metric", check.identifier, metric)
-          table.insert(flat, { metric = metric, value = check.value(place, subject .. ": " .. metric, check.number, row[metric]) })
+          local value = check.value(place, subject .. ": " .. metric, check.number, row[metric])
+          table.insert(flat, { metric = metric, value = value })
         end
       end
       table.insert(result, flat)
@@ -99,6 +101,19 @@ local function varying(place, subject, domains, where)
   return found
 end
 
+--- A misspelt metric is refused now, not after the measuring.
+local function metric_names(place, subject, cell)
+  local given = type(cell.metric) == "table" and cell.metric or { type(cell.metric) == "string" and cell.metric or nil }
+  local known = { "cycles", "ns", table.unpack(cell.measured.counters) }
+  for _, name in ipairs(given) do
+    if not native.is_metric(name) and not query.meets(name, known) then
+      local nearest = native.nearest(name, known)
+      blame.fail(blame.key(place, "metric"), "%s: there is no metric `%s`; did you mean `%s`?", subject, name, nearest)
+    end
+  end
+  return table.move(given, 1, #given, 1, {})
+end
+
 ---@param place Place
 ---@param measurements table<table, Measured> the measurement behind each handle
 function figure.declare(place, kind, fields, measurements)
@@ -123,7 +138,7 @@ function figure.declare(place, kind, fields, measurements)
     blame.fail(place, "%s: `x` and `y` are the same axis", subject)
   end
   cell.published = cell.published and flatten_published(blame.key(place, "published"), subject, cell.published)
-  cell.metrics = type(cell.metric) == "table" and cell.metric or { type(cell.metric) == "string" and cell.metric or nil }
+  cell.metrics = metric_names(place, subject, cell)
   if kind == "ports" then
     table.insert(cell.measured.models, cell.model or "")
   end

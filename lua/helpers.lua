@@ -13,7 +13,9 @@ function helpers.range(first, last, step)
   first, last = argument("range's start", check.number, first), argument("range's end", check.number, last)
   step = argument("range's step", check.number, step or 1)
   local steps = (last + 0.0 - first) / step
-  if step == 0 or steps >= limits.points then
+  if step == 0 then
+    blame.fail(blame.caller(), "range's step cannot be 0")
+  elseif steps >= limits.points then
     blame.fail(blame.caller(), "range(%s, %s, %s) passes the limit of %d values", first, last, step, limits.points)
   end
   local list = {}

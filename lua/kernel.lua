@@ -40,7 +40,8 @@ local DATA_RULES = {
   align = check.integer(1, limits.alignment),
   offset = check.integer(0, limits.alignment),
   fill = check.either(check.one_of("zero", "random"), function(fill)
-    return type(fill) == "table" and (fill.kind == "bytes" or fill.kind == "chase") and fill or nil, "bytes(...) or chase(...)"
+    local made_by_helper = type(fill) == "table" and (fill.kind == "bytes" or fill.kind == "chase")
+    return made_by_helper and fill or nil, "bytes(...) or chase(...)"
   end),
   huge = check.boolean,
   cursor = check.name,
@@ -92,7 +93,8 @@ end
 local function axis_value(job, name)
   if job.point[name] == nil then
     local nearest = native.nearest(name, sandbox.keys(job.point))
-    blame.fail(job.place, "%s: ${%s} names no axis of this measurement; did you mean ${%s}?", job.subject, name, nearest)
+    local message = "%s: ${%s} names no axis of this measurement; did you mean ${%s}?"
+    blame.fail(job.place, message, job.subject, name, nearest)
   end
   return job.point[name]
 end
@@ -172,7 +174,8 @@ local function resolve_buffer(job, name, fields, bits)
   elseif fill.kind == "bytes" and (type(fill.pattern) ~= "string" or fill.pattern == "") then
     blame.fail(place, "%s: fill it with bytes(...)", subject)
   elseif fill.kind == "chase" then
-    buffer.stride = check.value(place, subject .. ": the chase's stride", check.integer(bits // 8, buffer.size), fill.stride)
+    local fitting = check.integer(bits // 8, buffer.size)
+    buffer.stride = check.value(place, subject .. ": the chase's stride", fitting, fill.stride)
   end
   return buffer
 end
@@ -224,9 +227,15 @@ local function check_together(job, result)
       refuse("iterations", "%d iterations do not fit in a 32-bit register", iterations)
     end
   end
+  local cursors = {}
   for _, buffer in ipairs(result.data) do
+    local register = buffer.cursor and buffer.cursor:lower():gsub("^%%", "")
     if buffer.cursor and result.form == "c" then
       refuse("cursor", "C has no `cursor`; keep the position in a global")
+    elseif cursors[register] then
+      refuse("cursor", "`%s` and `%s` have the same `cursor`", cursors[register], buffer.name)
+    elseif register then
+      cursors[register] = buffer.name
     end
   end
 end
@@ -262,7 +271,8 @@ function kernel.resolve(declared, point, host)
   end
   local result = check.fields(job.place, job.subject, RULES, fields)
   local data = result.data or {}
-  result.form, result.bits, result.data, result.file, result.line = form, result.bits or 64, {}, job.place.file, job.place.line
+  result.form, result.bits, result.data = form, result.bits or 64, {}
+  result.file, result.line = job.place.file, job.place.line
   for i, name in ipairs(sandbox.keys(data)) do
     if i > limits.buffers then
       blame.fail(job.place, "%s passes the limit of %d buffers", job.subject, limits.buffers)

@@ -23,7 +23,8 @@ local function lay_out_axis(place, subject, name, values, counters)
   check.value(place, subject .. ": an axis", check.identifier, name)
   subject = ("%s: axis `%s`"):format(subject, name)
   if native.is_taken(name) or counters[name] then
-    blame.fail(place, "%s has the name of a CSV column or a metric; rename it, and write \"${NAME}\" where it is used", subject)
+    local message = '%s has the name of a CSV column or a metric; rename it, and write "${NAME}" where it is used'
+    blame.fail(place, message, subject)
   elseif not check.is_list(values) or #values == 0 then
     blame.fail(place, "%s must be a list of at least one value, not %s", subject, check.describe(values))
   end
@@ -33,7 +34,7 @@ local function lay_out_axis(place, subject, name, values, counters)
     local text = math.type(value) == "float" and ("%.15g"):format(value) or tostring(value)
     if seen[text] then
       blame.fail(place, "%s has %s twice", subject, check.describe(value))
-    elseif math.type(value) == "integer" and math.abs(value) > LARGEST_EXACT then
+    elseif math.type(value) == "integer" and (value > LARGEST_EXACT or value < -LARGEST_EXACT) then
       blame.fail(place, "%s: %d is too large to survive as a number in CSV; write it as a string", subject, value)
     end
     axis.values[i], seen[text] = value, true
@@ -67,7 +68,8 @@ function measurement.declare(place, name, fields, declared)
   for i, handle in ipairs(fields.kernels or {}) do
     local found = declared[handle]
     if not found then
-      blame.fail(blame.key(place, "kernels"), '%s: item %d of `kernels` is not a kernel; write kernel "name" { ... }', subject, i)
+      local message = '%s: item %d of `kernels` is not a kernel; write kernel "name" { ... }'
+      blame.fail(blame.key(place, "kernels"), message, subject, i)
     elseif seen[found.name] then
       blame.fail(found.place, '%s: duplicate kernel name "%s"', subject, found.name)
     end

@@ -111,7 +111,8 @@ words.claim = named_word("claim", check.name, function(place, sentence, fields)
     blame.fail(place, "%s: nothing is both above %s and below %s", subject, cell.above, cell.below)
   end
   local rules = { value = check.number, cpu = check.name }
-  local published = check.fields(blame.key(place, cell.published and "published"), subject .. ": `published`", rules, cell.published or {})
+  local published_at = blame.key(place, cell.published and "published")
+  local published = check.fields(published_at, subject .. ": `published`", rules, cell.published or {})
   cell.published, cell.published_value = nil, published.value
   cell.published_cpu = published.cpu and figure.known_cpu(place, subject, published.cpu)
   add_cell(place, cell)
@@ -155,6 +156,17 @@ local function add_require(environment)
   end
 end
 
+--- In a cell's table, a misspelt variable would silently leave out its kernel or its field.
+local function refuse_if_listed(_, name)
+  local waiting = unfinished[#unfinished]
+  if reading and waiting and not waiting.done and type(name) == "string" and name:find("^[%w_]+$") then
+    local place = blame.caller()
+    if ("," .. blame.text(place) .. ","):find("[{,=]%s*" .. name .. "%s*[,}]") then
+      blame.fail(place, '%s "%s": the variable `%s` is not defined', waiting.word, waiting.name, name)
+    end
+  end
+end
+
 ---@param facts { arch: string, uarch: string, flags: string, quick: boolean }
 function notebook.evaluate(path, text, facts)
   local environment = sandbox.create(native.print)
@@ -169,6 +181,8 @@ function notebook.evaluate(path, text, facts)
     end
   end
   add_require(environment)
+  blame.globals = sandbox.keys(environment)
+  setmetatable(environment, { __index = refuse_if_listed })
   run_file(environment, path, text)
   reading = false
   for _, waiting in ipairs(unfinished) do
@@ -208,7 +222,10 @@ function notebook.call(cell_number, key, wanted, row)
   if wanted == "string" and type(result) == "number" then
     return tostring(check.plain(result))
   elseif type(result) ~= wanted then
-    blame.fail(blame.key(cell.place, key), "the function for `%s` must return a %s, not %s", key, wanted, check.describe(result))
+    local place = blame.key(cell.place, key)
+    blame.fail(place, "the function for `%s` must return a %s, not %s", key, wanted, check.describe(result))
+  elseif wanted == "string" then
+    check.value(cell.place, "the function's result", check.text, result)
   end
   return result
 end

@@ -105,18 +105,19 @@ local function copy(library, changes)
   return result
 end
 
-local SHARED = "assert error getmetatable ipairs pcall rawequal rawget rawlen rawset select tonumber type xpcall _VERSION"
+local SHARED = [[assert error getmetatable ipairs pcall rawequal rawget rawlen rawset select tonumber type xpcall
+  _VERSION]]
 
 ---@param print_line fun(line: string)
 ---@return table environment
 function sandbox.create(print_line)
-  -- Methods of strings are found in this very table, so it is changed, not copied.
+  -- Methods of strings are found in this very table, so it is changed as well as copied.
   rawset(string, "dump", nil)
   rawset(string, "format", format_without_addresses)
   debug.getmetatable("").__metatable = false
   math.randomseed(0)
   local environment = {
-    string = string,
+    string = copy(string, {}),
     utf8 = copy(utf8, {}),
     coroutine = copy(coroutine, {}),
     table = copy(table, { sort = stable_sort }),
@@ -132,6 +133,8 @@ function sandbox.create(print_line)
     environment[name] = _G[name]
   end
   environment._G = environment
+  -- A script may add methods to strings, but cannot replace those that the notebook words rely on.
+  setmetatable(string, { __index = environment.string })
   function environment.tostring(value)
     return tostring(without_address(value))
   end

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,6 +36,20 @@ static void confine(pid_t child) {
     prlimit(child, RLIMIT_CORE, &none, NULL);
 }
 
+// With SIGXFSZ ignored, as it is here, objdump would cut its output short and still report success.
+static int spawn(pid_t *child, const char *const *arguments, const posix_spawn_file_actions_t *actions) {
+    posix_spawnattr_t attributes;
+    sigset_t restored;
+    sigemptyset(&restored);
+    sigaddset(&restored, SIGXFSZ);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &restored);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    int cause = posix_spawnp(child, arguments[0], actions, &attributes, (char *const *)arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    return cause;
+}
+
 bool process_run(Arena *arena, const char *const *arguments, const char *directory, ToolResult *result,
                  Error *error) {
     int output = memfd_create("output", MFD_CLOEXEC), diagnostics = memfd_create("diagnostics", MFD_CLOEXEC);
@@ -47,7 +62,7 @@ bool process_run(Arena *arena, const char *const *arguments, const char *directo
         posix_spawn_file_actions_addchdir_np(&actions, directory);
     pid_t child;
     int status = 0;
-    int cause = posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+    int cause = spawn(&child, arguments, &actions);
     posix_spawn_file_actions_destroy(&actions);
     if (!cause) {
         confine(child);

@@ -42,7 +42,8 @@ Order session_order(Arguments *arguments) {
                    options,
                    given[OPTION_QUICK],
                    (int)options_number(arguments, OPTION_CPU, -1),
-                   false};
+                   false,
+                   given[OPTION_SEED]};
 }
 
 static bool measure_study(Arena *arena, Study *study, const Order *order, const char **path, Error *error) {
@@ -68,10 +69,28 @@ static bool measure_study(Arena *arena, Study *study, const Order *order, const 
     return measured;
 }
 
+// A resumed run keeps the options that shaped its measurements.
+static bool recall(Order *order, Error *error) {
+    const Order asked = *order;
+    const char *folder = order->options.folder;
+    if (text_equal(folder, LATEST_RUN) && !file_exists(folder))
+        return REFUSE(error, "there is no run to resume in %s; name its folder with -o", folder);
+    if (!home_recall(folder, &order->options, &order->quick, error))
+        return false;
+    bool other_repetitions =
+        asked.options.repetitions && asked.options.repetitions != order->options.repetitions;
+    const char *changed = other_repetitions                                               ? "repetitions"
+                          : asked.seed_given && asked.options.seed != order->options.seed ? "seed"
+                          : asked.quick && !order->quick                                  ? "quick"
+                                                                                          : NULL;
+    return !changed ||
+           REFUSE(error, "cannot resume %s: --%s is not as the run began; leave it out", folder, changed);
+}
+
 bool session_measure(Arena *arena, Order *order, const char **folder, Error *error) {
     if (!order->silent && !report_font_folder())
         return FAIL(error, "the report needs the Liberation fonts; install fonts-liberation");
-    if (order->options.resume && !home_recall(order->options.folder, &order->options, &order->quick, error))
+    if (order->options.resume && !recall(order, error))
         return false;
     Study study;
     bool measured = study_open(&study, order->cpu, order->quick, &terminal_warnings, error) &&

@@ -12,6 +12,7 @@ typedef struct {
     bool quick;
     int cpu;
     bool silent;
+    bool seed_given;
 } Order;
 
 // From the command line, for its operands.

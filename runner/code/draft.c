@@ -8,13 +8,14 @@
 #include <string.h>
 
 #define PADDING_DIRECTIVES ".p2align .balign .align .nops"
+#define VALUE_DIRECTIVES ".short .word .long .int .quad .float .double .zero"
 #define HARMLESS_DIRECTIVES \
     ".byte .short .word .long .int .quad .inst .float .double .fill .skip .space .zero"
 
 typedef struct {
     Arena *arena;
     Draft *draft;
-    const char *data_names;
+    const char *data_names, *variables;
     Part part;
     const Line *line;
     int open_repeats;
@@ -92,7 +93,7 @@ static bool check_statement(Checker *checker, char *statement, Syntax syntax) {
     if (*statement == '.')
         note_directive(checker, statement);
     draft->alone |= strpbrk(statement, "=\"'/:") != NULL;
-    const char *cause = arch_misreading(statement, syntax, draft->kernel->bits, checker->data_names);
+    const char *cause = arch_misreading(statement, syntax, draft->kernel->bits, checker->variables);
     return !cause || refuse(checker, cause);
 }
 
@@ -122,6 +123,23 @@ static bool check_line(Checker *checker, Line *line, Syntax syntax) {
     return true;
 }
 
+// The names in `data`, and the helpers' labels that stand before data.
+static const char *list_variables(Arena *arena, const Passage *helpers, const char *data_names) {
+    Buffer names = {0};
+    buffer_text(&names, data_names);
+    for (size_t i = 0; i < helpers->count; i++) {
+        const char *code = helpers->lines[i].code;
+        size_t length = draft_name_length(code);
+        if (code[length] != ':' || isdigit((unsigned char)*code))
+            continue;
+        const char *next = code + length + 1 + strspn(code + length + 1, " \t");
+        next = *next || i + 1 == helpers->count ? next : helpers->lines[i + 1].code;
+        if (text_among(arena_copy(arena, next, draft_name_length(next)), VALUE_DIRECTIVES))
+            buffer_format(&names, "%.*s ", (int)length, code);
+    }
+    return buffer_finish(&names, arena);
+}
+
 bool draft_create(Arena *arena, const Kernel *kernel, size_t thread, Draft *draft, Error *error) {
     *draft = (Draft){.kernel = kernel, .alone = kernel->syntax == SYNTAX_NASM};
     for (Part part = 0; part < PART_COUNT; part++) {
@@ -139,6 +157,7 @@ bool draft_create(Arena *arena, const Kernel *kernel, size_t thread, Draft *draf
         buffer_format(&names, "%s ", kernel->data[i].name);
     Checker checker = {
         .arena = arena, .draft = draft, .data_names = buffer_finish(&names, arena), .error = error};
+    checker.variables = list_variables(arena, &draft->parts[PART_HELPERS], checker.data_names);
     for (; checker.part < PART_COUNT; checker.part++) {
         Passage *passage = &draft->parts[checker.part];
         for (size_t i = 0; i < passage->count; i++)

@@ -41,10 +41,20 @@ const char *kernel_part(Arena *arena, const Kernel *kernel, Part part, size_t th
     return buffer_finish(&result, arena);
 }
 
+// Whether the line has the excerpt's first words, and then an ${axis} that could have become the rest.
+static bool is_template_of(const char *line, size_t length, const char *excerpt) {
+    enum { LEAST_BYTES = 4 };
+    const char *axis = memmem(line, length, "${", 2);
+    for (const char *start = line; axis && start + LEAST_BYTES <= axis; start++)
+        if (strncmp(start, excerpt, (size_t)(axis - start)) == 0)
+            return true;
+    return false;
+}
+
 // Lua's strings do not remember where they were written, so search: first downwards from the kernel's own
 // line, as far as its text could reach, then upwards, where a shared fragment would be defined.
 static int line_of(const Kernel *kernel, const char *excerpt) {
-    int reach = 20, above = 0, line = 1;
+    int reach = 20, above = 0, template = 0, line = 1;
     for (int part = 0; part < PART_COUNT; part++)
         for (const char *at = kernel->parts[part]; at && (at = strchr(at, '\n')); at++)
             reach++;
@@ -54,10 +64,12 @@ static int line_of(const Kernel *kernel, const char *excerpt) {
             if (line >= kernel->line)
                 return line;
             above = line;
+        } else if (is_template_of(at, length, excerpt) && template <kernel->line) {
+            template = line;
         }
         at += length + (text_starts(at + length, "\r\n") ? 2 : at[length] != '\0');
     }
-    return above ? above : kernel->line;
+    return above ? above : template ? template : kernel->line;
 }
 
 void kernel_blame(const Kernel *kernel, const char *excerpt, Error *error) {

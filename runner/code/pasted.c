@@ -33,8 +33,8 @@ typedef struct {
 
 static const char *after_address(Arena *arena, const char *line, uint64_t *address) {
     const char *groups[4];
-    if (!text_match(arena, line, "^(=> *)?0x([0-9a-f]+)( +<[^\t]*>)?:(.*)", groups, 4) &&  // gdb
-        !text_match(arena, line, "^()([0-9a-f]+):([ \t])(.*)", groups, 4) &&               // objdump
+    if (!text_match(arena, line, "^(=> *)?0x([0-9a-f]+)( +<[^\t]*>)?:([ \t].*)", groups, 4) && // gdb
+        !text_match(arena, line, "^()([0-9a-f]+):([ \t])(.*)", groups, 4) &&                   // objdump
         !text_match(arena, line, "^(> *)?([0-9a-f]{8,16})([ \t]+)([^< \t].*)", groups, 4)) // Visual Studio
         return NULL;
     *address = strtoull(groups[1], NULL, 16);
@@ -113,7 +113,7 @@ static const char *translate_branch(Paste *paste, const Row *row, const char *te
                     5))
         return NULL;
     const char *mnemonic = groups[0], *operand = groups[4], *digits, *name;
-    if (text_match(paste->arena, operand, "^(0x)?([0-9a-f]+)h?( +<([a-z_0-9.]*)([^>]*)>)?$", groups, 5))
+    if (text_match(paste->arena, operand, "^(0x)?([0-9a-f]+)h?( +<([a-z_0-9.]*)(.*)>)?$", groups, 5))
         digits = groups[1], name = *groups[4] && !text_equal(groups[4], "@plt") ? "" : groups[3];
     else if (text_match(paste->arena, operand, "^([a-z_0-9]*)([^[]*) \\(([0-9a-f]+)h\\)$", groups, 3))
         digits = groups[2], name = *groups[1] ? "" : groups[0];
@@ -172,6 +172,12 @@ static const char *as_nop(Arena *arena, size_t length) {
     return as_bytes(arena, bytes, length);
 }
 
+// An object file's calls all go to the next instruction; so does the idiom that pops its own address.
+static bool is_unlinked_call(Paste *paste, const Row *row, const Row *next, const char *code) {
+    return next && text_starts(row->text, "call") && !text_starts(next->text, "pop") &&
+           text_ends(code, label_at(paste, next->address));
+}
+
 static bool translate(Paste *paste, const Row *row, Syntax syntax, const char **code) {
     Arena *arena = paste->arena;
     char *text = arena_text(arena, row->text);
@@ -214,6 +220,10 @@ static bool translate_part(Paste *paste, Part part, Passage *passage) {
         const char *code;
         if (!translate(paste, row, passage->syntax, &code))
             return false;
+        if (is_unlinked_call(paste, row, i + 1 < rows->count ? row + 1 : NULL, code))
+            return REFUSE_KERNEL(
+                paste->kernel, row->written, paste->error,
+                "this call has no target yet; disassemble the linked program, not an object file");
         code = arena_format(paste->arena, "%s: %s", label_at(paste, row->address), code);
         *PUSH(paste->arena, passage->lines, passage->count) = (Line){row->written, code, true, row->length};
     }

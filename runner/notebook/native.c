@@ -16,6 +16,11 @@ static int is_taken(lua_State *lua) {
     return 1;
 }
 
+static int is_metric(lua_State *lua) {
+    lua_pushboolean(lua, native_is_metric(interpreter_of(lua)->script.catalog, luaL_checkstring(lua, 1)));
+    return 1;
+}
+
 static int is_reserved(lua_State *lua) {
     lua_pushboolean(lua, arch_is_reserved(luaL_checkstring(lua, 1)));
     return 1;
@@ -69,10 +74,10 @@ static int read_module(lua_State *lua) {
 }
 
 int native_open(lua_State *lua) {
-    static const luaL_Reg functions[] = {{"is_taken", is_taken},       {"is_reserved", is_reserved},
-                                         {"nearest", nearest},         {"lookalike", lookalike},
-                                         {"cpu_names", cpu_names},     {"print", print_line},
-                                         {"read_module", read_module}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"is_taken", is_taken},       {"is_reserved", is_reserved}, {"nearest", nearest},
+        {"lookalike", lookalike},     {"cpu_names", cpu_names},     {"print", print_line},
+        {"read_module", read_module}, {"is_metric", is_metric},     {NULL, NULL}};
     lua_newtable(lua);
     luaL_setfuncs(lua, functions, 0);
     luaL_setfuncs(lua, native_result_functions, 0);

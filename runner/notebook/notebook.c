@@ -21,7 +21,7 @@ const char *interpreter_add_file(Interpreter *interpreter, const char *path, Con
     if (valid < contents.length) {
         int line = 1;
         for (size_t i = 0; i < valid; i++)
-            line += text[i] == '\n';
+            line += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
         const char *cause = text_starts(text, "\033Lua") ? "this is compiled Lua, not a script"
                             : strlen(text) < contents.length || (unsigned char)text[0] >= 0xfe
                                 ? "this looks like UTF-16, or is not text at all"
@@ -30,6 +30,7 @@ const char *interpreter_add_file(Interpreter *interpreter, const char *path, Con
         return NULL;
     }
     text += text_starts(text, "\ufeff") ? strlen("\ufeff") : 0;
+    text += text_starts(text, "#!") ? strcspn(text, "\r\n") : 0;
     *PUSH(interpreter->arena, interpreter->files, interpreter->file_count) =
         arena_copy(interpreter->arena, &(ScriptFile){path, text}, sizeof(ScriptFile));
     return text;

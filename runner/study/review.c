@@ -99,8 +99,13 @@ static bool open_book(Review *review, const StoredNotebook *stored, const char *
                      read_module,
                      shelf,
                      NULL};
-    if (!notebook_open(arena, &script, &book->notebook, error))
+    if (!notebook_open(arena, &script, &book->notebook, error)) {
+        error->bad_input &= replacement != NULL; // a stored script ran once, so the folder is at fault
         return !replacement && WITHIN(error, "in %s: ", folder_path(folder, entry));
+    }
+    if (!replacement && book->notebook.measurement_count < stored->measurement_count)
+        return FAIL(error, "%s lacks some of the run's measurements; it is cut short, or they were removed",
+                    folder_path(folder, entry));
     for (size_t i = book->notebook.cell_count; i--;)
         if (book->notebook.cells[i].kind == CELL_TITLE)
             book->title = book->notebook.cells[i].text;

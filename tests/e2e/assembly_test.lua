@@ -102,14 +102,17 @@ test("every sample starts clean, whatever the last one did", function()
   end
   expect.kernels({
     { "registers", guarded(merged, dirty .. "mov rax, -1") },
-    { "vectors", guarded("por xmm0, xmm15\\n movq rax, xmm0\\n test rax, rax", "pcmpeqd xmm0, xmm0\\n pcmpeqd xmm15, xmm15") },
+    { "vectors", guarded("por xmm0, xmm15\\n movq rax, xmm0\\n test rax, rax",
+                         "pcmpeqd xmm0, xmm0\\n pcmpeqd xmm15, xmm15") },
     { "upper halves", guarded("vptest ymm3, ymm3", "vpcmpeqd ymm3, ymm3, ymm3") .. ", requires = { 'avx2' }",
       may_skip = true },
-    { "mxcsr", guarded("stmxcsr [rsp]\\n cmp dword ptr [rsp], 0x1f80", "mov dword ptr [rsp], 0xe040\\n ldmxcsr [rsp]") },
+    { "mxcsr", guarded("stmxcsr [rsp]\\n cmp dword ptr [rsp], 0x1f80",
+                       "mov dword ptr [rsp], 0xe040\\n ldmxcsr [rsp]") },
     { "x87", guarded("fnstsw ax\\n test ax, ax", "fld1\\n mov word ptr [rsp], 0\\n fldcw [rsp]") },
     { "mmx", guarded("movq rax, mm1\\n test rax, rax", "pcmpeqd mm1, mm1") },
     { "direction", guarded("pushfq\\n pop rax\\n test eax, 0x400", "std") },
-    { "alignment check", guarded("pushfq\\n pop rax\\n test eax, 0x40000", "pushfq\\n or dword ptr [rsp], 0x40000\\n popfq") },
+    { "alignment check", guarded("pushfq\\n pop rax\\n test eax, 0x40000",
+                                 "pushfq\\n or dword ptr [rsp], 0x40000\\n popfq") },
     { "room", [[body = "mov [rsp + 2048], rax\n mov [rsp - 32768], rax"]] },
   }, "--repetitions", "2")
 end)
@@ -172,7 +175,8 @@ test("32-bit code really runs in 32-bit mode", function()
     { "data", [[bits = 32, body = "call f", helpers = "f: mov eax, [t]\n ret",
                 data = { t = { size = 4, fill = bytes "\1\2" } }, expect = { eax = 0x02010201 }]] },
     { "chase", [[bits = 32, body = "mov esi, [esi]", teardown = "sub esi, offset t\n mov eax, esi\n add esi, offset t",
-                 data = { t = { size = 64, fill = chase(4), cursor = "esi" } }, expect = { iterations = 16, eax = 0 }]] },
+                 data = { t = { size = 64, fill = chase(4), cursor = "esi" } },
+                 expect = { iterations = 16, eax = 0 }]] },
     { "att", [[bits = 32, syntax = "att", body = "incl %eax", unroll = 2, expect = { iterations = 4, eax = 4 }]] },
     { "crash", [[bits = 32, body = "mov eax, [ebx]"]], failed = { "SIGSEGV", "mov eax,DWORD PTR [ebx]" } },
   }

@@ -41,7 +41,8 @@ test("C kernels have globals, data, a setup and the C library", function()
         switch (n) { case 1: x = 3; break; case 2: x = pointer(names[n][1]); break; case 3: x *= 7; break;
                      case 4: x ^= 9; break; case 5: x -= n; break; case 6: x <<= 2; break; }
       }]], "iterations = 2, expect = { x = 2 * 119 }") },
-    { "wide", c("uint64_t x; volatile unsigned __int128 d = 3; void kernel(uint64_t n) { x = ((__int128)n << 64) / d; }",
+    { "wide", c("uint64_t x; volatile unsigned __int128 d = 3;"
+                .. "void kernel(uint64_t n) { x = ((__int128)n << 64) / d; }",
                 "iterations = 1, expect = { x = 0x5555555555555555 }") },
     { "large frame", c("uint64_t x; void kernel(uint64_t n) { volatile char a[1 << 19]; a[0] = 7; x = a[0]; }",
                        "iterations = 1, expect = { x = 7 }") },
@@ -49,7 +50,8 @@ test("C kernels have globals, data, a setup and the C library", function()
                         "iterations = 1, expect = { x = 1 }") },
     { "protected", c("uint64_t x; void kernel(uint64_t n) { volatile char a[64]; a[n] = 7; x = a[n]; }",
                      "cflags = '-O0 -g -fstack-protector-all -fPIC', iterations = 1, expect = { x = 7 }") },
-    { "sections", c(SUM, "cflags = '-O3 -ffunction-sections -fdata-sections -flto', expect = { iterations = 4, sum = 6 }") },
+    { "sections", c(SUM, "cflags = '-O3 -ffunction-sections -fdata-sections -flto',"
+                    .. "expect = { iterations = 4, sum = 6 }") },
     { "quoted", c("uint64_t x; void kernel(uint64_t n) { x = sizeof TEXT; }",
                   [[cflags = "'-DTEXT=\"a b; $(c)\"'", iterations = 1, expect = { x = 10 }]]) },
     { "prints", c("#include <stdio.h>\nvoid kernel(uint64_t n) { puts(\"chatter\"); }", "iterations = 1") },
@@ -58,9 +60,20 @@ end)
 
 test("compilers and their flags can be axes", function()
   local compilers = harness.shell("command -v clang").status == 0 and "'cc', 'clang'" or "'cc'"
+  local macros = [[
+
+    uint64_t optimised, clang;
+    void setup(void) {
+    #ifdef __OPTIMIZE__
+      optimised = 2;
+    #endif
+    #ifdef __clang__
+      clang = 1;
+    #endif
+    }]]
   local points = expect.kernels {
     sweep = ("compiler = { %s }, level = { 0, 2 }"):format(compilers),
-    { "k", c(SUM .. "\nuint64_t optimised =\n#ifdef __OPTIMIZE__\n2 +\n#endif\n0, clang =\n#ifdef __clang__\n1 +\n#endif\n0;",
+    { "k", c(SUM .. macros,
       [[cc = "${compiler}", cflags = "-O${level}", expect = function(p)
           return { iterations = 5, sum = 10, optimised = p.level, clang = p.compiler == "clang" and 1 or nil } end]]) },
   }
@@ -71,10 +84,11 @@ end)
 test("offset moves compiled code without changing it, and the hot loop is marked", function()
   local points = expect.kernels {
     sweep = harness.arch == "x86_64" and "offset = { 0, 1, 37, 4095 }" or "offset = { 0, 4, 36, 4092 }",
-    { "address", c("uint64_t at; void kernel(uint64_t n) { void *volatile self = kernel; at = (uintptr_t)self % 4096; }",
+    { "address", c("uint64_t at; void kernel(uint64_t n) { void *volatile f = kernel; at = (uintptr_t)f % 4096; }",
                    "iterations = 1, expect = { at = '${offset}' }") },
     { "sum", c(SUM, "expect = { iterations = 4, sum = 6 }") },
-    { "data", c("extern volatile int t[]; void kernel(uint64_t n) { while (n--) t[0]++; }", "data = { t = { size = 4 } }") },
+    { "data", c("extern volatile int t[]; void kernel(uint64_t n) { while (n--) t[0]++; }",
+                "data = { t = { size = 4 } }") },
   }
   for _, name in ipairs { "sum", "data" } do
     local rows = expect.rows(points, { kernel = name })
@@ -104,7 +118,8 @@ test("32-bit C is freestanding", function()
   expect.x86()
   expect.kernels {
     may_skip = true,
-    { "sum", c(SUM .. "uint64_t width = sizeof(void *);", "bits = 32, expect = { iterations = 10, sum = 45, width = 4 }") },
+    { "sum", c(SUM .. "uint64_t width = sizeof(void *);",
+               "bits = 32, expect = { iterations = 10, sum = 45, width = 4 }") },
     { "setup", c("extern char t[]; uint64_t x; void setup(void) { x = t[1]; } void kernel(uint64_t n) { x += n; }",
                  "bits = 32, iterations = 2, data = { t = { size = 2, fill = bytes 'ab' } }, expect = { x = 100 }") },
   }

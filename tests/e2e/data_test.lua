@@ -12,7 +12,8 @@ test("buffers are placed and filled as asked", function()
     { "zero", [[body = "mov rax, [rip + t + 8184]\n mov qword ptr [rip + t + 8184], 1",
                 data = { t = { size = 8192 } }, expect = { rax = 0 }]] },
     { "bytes", [[body = "mov eax, [rip + t + 4]\n movzx ebx, byte ptr [rip + t + 9]",
-                 data = { t = { size = 10, offset = 3, fill = bytes "a\0c" } }, expect = { eax = 0x616300, ebx = 0x61 }]] },
+                 data = { t = { size = 10, offset = 3, fill = bytes "a\0c" } },
+                 expect = { eax = 0x616300, ebx = 0x61 }]] },
     { "long pattern", [[body = "mov ax, [rip + t]", data = { t = { size = 2, fill = bytes "${x}abc" } },
                         expect = { ax = 0x7b24 }]] },
     { "packed", [[body = "mov rax, [rip + t + 8]", data = { t = { size = 16, fill = bytes(string.pack("<d", 1)) } },
@@ -39,7 +40,9 @@ test("a chase is one cycle through every slot", function()
     { "k", [[setup = "lea rsi, [rip + t]\n mov rbx, rsi", body = "mov rsi, [rsi]\n add rax, rsi\n sub rax, rbx",
       teardown = "sub rsi, rbx",
       data = { t = { size = function(p) return p.stride * p.slots end, offset = 8, fill = chase "${stride}" } },
-      expect = function(p) return { iterations = p.slots, rsi = 0, rax = p.stride * p.slots * (p.slots - 1) // 2 } end]] },
+      expect = function(p)
+        return { iterations = p.slots, rsi = 0, rax = p.stride * p.slots * (p.slots - 1) // 2 }
+      end]] },
   }
 end)
 
@@ -89,7 +92,8 @@ test("data is faulted in before timing, and counts are per iteration and per ope
         }
       }]]
     measure "m" {
-      kernels = { kernel "k" { c = touch, iterations = 64, call = 1, per = "${ops}", data = { t = { size = 1 << 18 } } } },
+      kernels = { kernel "k" { c = touch, iterations = 64, call = 1, per = "${ops}",
+                               data = { t = { size = 1 << 18 } } } },
       sweep = { discard = { 0, 1 }, ops = { 1, 4 } },
       counters = { "page_faults" },
     }]=], 0)

@@ -72,6 +72,10 @@ const char *arch_misreading(const char *statement, Syntax syntax, int bits, cons
         return "this branch goes to an address of the program that it was copied from; use a label, or paste "
                "the "
                "addresses too and set syntax = \"listing\"";
+    if (syntax == SYNTAX_INTEL && strchr(statement, '%') &&
+        matches(statement,
+                "[ \t,(*]%([re]?([abcd]x|[sd]i|[sb]p)|[abcd][lh]|r[0-9]+[bwd]?|[xyz]?mm[0-9]+)\\b"))
+        return "GNU as would take these AT&T operands in Intel's order; set syntax = \"att\"";
     if (syntax == SYNTAX_INTEL && names_bare_symbol(statement, symbols))
         return "GNU as reads a bare name as a load, NASM as an address; write `[rip + NAME]` for the one or "
                "`offset NAME` for the other";
