@@ -91,6 +91,7 @@ static int measure_in(const char *scratch, Arguments *arguments, Error *error) {
     Order order = session_order(arguments);
     order.scripts = &path;
     order.silent = order.quick = true;
+    order.options.unprobed = !arguments->given[OPTION_COUNTERS];
     order.options.folder = arena_format(arena, "%s/run", scratch);
     order.options.patience_seconds = options_number(arguments, OPTION_PATIENCE, DEFAULT_PATIENCE_SECONDS);
     if (!file_write(path, script, strlen(script), error) || !session_measure(arena, &order, &folder, error)) {

@@ -34,6 +34,13 @@ typedef struct {
     const char *note;
 } Modelled;
 
+// A figure inferred from timing.
+typedef struct {
+    const char *metric;
+    double value, low, high; // NAN if there is none
+    const char *note;
+} Probed;
+
 typedef struct {
     const char *kernel;
     const Value **values; // one for each axis
@@ -50,6 +57,9 @@ typedef struct {
     Listing listing;
     Modelled *modelled;
     size_t modelled_count;
+    Probed *probed;
+    size_t probed_count;
+    const char *bound; // what the probe found to limit the loop, or NULL
     Estimate *estimates;
     size_t estimate_count;
 } Point;

@@ -144,7 +144,8 @@ static void derive_metric(const Deriver *deriver, Metric metric) {
 static void derive_point(Deriver *deriver, const Measurement *measurement) {
     Point *point = deriver->point;
     const Counter *counter = measurement->counters, *end = counter + measurement->counter_count;
-    point->estimates = NEW(deriver->arena, Estimate, 2 + measurement->counter_count + point->modelled_count);
+    point->estimates = NEW(deriver->arena, Estimate,
+                           2 + measurement->counter_count + point->probed_count + point->modelled_count);
     point->estimate_count = 0;
     if (counter < end && text_equal(counter->name, "cycles"))
         derive_metric(deriver, (Metric){"cycles", ORIGIN_COUNTED, counter++});
@@ -152,6 +153,15 @@ static void derive_point(Deriver *deriver, const Measurement *measurement) {
     derive_metric(deriver, (Metric){"ns", ORIGIN_TIMED, NULL});
     for (; counter < end; counter++)
         derive_metric(deriver, (Metric){counter->name, ORIGIN_COUNTED, counter});
+    for (size_t i = 0; i < point->probed_count; i++) {
+        const Probed *probed = &point->probed[i];
+        Estimate *estimate = add_estimate(point, probed->metric, ORIGIN_PROBED);
+        estimate->status = isnan(probed->value) ? STATUS_UNAVAILABLE : STATUS_OK;
+        estimate->value = probed->value;
+        estimate->low = probed->low;
+        estimate->high = probed->high;
+        estimate->note = probed->note;
+    }
     for (const Modelled *modelled = point->modelled; modelled < point->modelled + point->modelled_count;
          modelled++) {
         if (*modelled->model)
@@ -162,6 +172,9 @@ static void derive_point(Deriver *deriver, const Measurement *measurement) {
         estimate->note = modelled->note;
     }
     const Estimate *cycles = point_estimate(point, "cycles", ORIGIN_COUNT);
+    Estimate *ns = (Estimate *)point_estimate(point, "ns", ORIGIN_TIMED);
+    if (ns->status == STATUS_UNSTABLE && cycles->status == STATUS_OK)
+        add_note(deriver->arena, ns, "the clock's speed varied");
     point->status = cycles->status;
     point->note = cycles->note;
 }

@@ -77,10 +77,11 @@ static Loop describe_loop(Arena *arena, const Image *image, const Listing *listi
     return loop;
 }
 
-// Intel's ports get the names of their counters. Dividers are busy for cycles, which are not µops.
+// Intel's ports get the names of their counters. Dividers, and the queues behind Zen's address units, are
+// held for cycles that are not µops.
 static const char *metric_of(Arena *arena, const char *unit) {
     const char *digits;
-    if (strstr(unit, "Divider") || strstr(unit, "Invalid"))
+    if (text_match(NULL, unit, "Divider|Invalid|Multiplier|LSU|Load|Store|FPSt", NULL, 0))
         return NULL;
     if (!text_match(arena, unit, "^[a-z]+Port([0-9]+)$", &digits, 1))
         return arena_format(arena, "port_%s", unit);

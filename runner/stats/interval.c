@@ -58,6 +58,11 @@ void reader_touch(Reader *reader, const Estimate *estimate, const char *point) {
     }
 }
 
+// These count with their whole range: their ends are limits, and not the reach of a spread of repetitions.
+static bool is_a_range(const Estimate *estimate) {
+    return estimate->status == STATUS_UNSTABLE || estimate->origin == ORIGIN_PROBED;
+}
+
 static Input *find_input(Reader *reader, const Estimate *estimate, size_t skipped, const char *point) {
     void **slot = map_slot(&reader->arena, &reader->inputs, (uintptr_t)estimate + (skipped != 0));
     if (*slot)
@@ -69,7 +74,7 @@ static Input *find_input(Reader *reader, const Estimate *estimate, size_t skippe
         reader->outcome.origins |= 1U << estimate->origin;
         if (input->estimate.count && input->estimate.count < reader->outcome.least_repetitions)
             reader->outcome.least_repetitions = input->estimate.count;
-        if (estimate->status == STATUS_UNSTABLE)
+        if (is_a_range(estimate))
             *PUSH(&reader->arena, reader->unstable, reader->unstable_count) = input;
     }
     return input;
@@ -110,7 +115,7 @@ double reader_value(Reader *reader, const Estimate *estimate, size_t skipped, co
     if (estimate->status >= STATUS_SKIPPED)
         return NAN;
     Input *input = find_input(reader, estimate, skipped, point);
-    if (estimate->status == STATUS_UNSTABLE)
+    if (is_a_range(estimate))
         return input->push > 0 ? estimate->high : input->push < 0 ? estimate->low : estimate->value;
     return reader->resample && input->estimate.count > 1 ? resampled(reader, input) : input->estimate.value;
 }

@@ -2,6 +2,7 @@
 #include "store/run.h"
 
 #include "base/text.h"
+#include "store/probed.h"
 
 #include <string.h>
 
@@ -54,6 +55,9 @@ static bool read_notebook(Run *run, StoredNotebook *notebook, Error *error) {
                                        strlen(entry->name) - strlen(prefix) - strlen(suffix));
         if (!records_read(folder, run_stem(folder->arena, notebook->name, measurement->name), measurement,
                           error))
+            return false;
+        if (!probed_read(folder, run_stem(folder->arena, notebook->name, measurement->name), measurement,
+                         error))
             return false;
         summary_derive(folder->arena, &run->grounds, measurement);
     }

@@ -18,7 +18,7 @@ typedef struct {
 } Census;
 
 static Census take_census(const Review *review) {
-    Census census = {0};
+    Census census = {.worst_agreement = NAN};
     for (const Book *book = review->books; book < review->books + review->book_count; book++) {
         for (size_t i = 0; i < book->notebook.measurement_count; i++) {
             for (const Point *point = book->results[i]->points;
@@ -49,8 +49,13 @@ const char *compose_trust(Review *review) {
     for (size_t i = 0; i < CONTROLS_COUNT; i++)
         quiet_controls += run->controls[i].points[0].status <= STATUS_UNSTABLE;
     Buffer text = {0};
-    if (census.counted)
-        sentence_add(&text, "Cycles are counted by the PMU; calibrated cycles agree with them within %.2g%%",
+    if (census.counted && isnan(census.worst_agreement))
+        sentence_add(&text, "Cycles are counted by the PMU; no point was steady enough to check them against "
+                            "calibrated cycles");
+    else if (census.counted)
+        sentence_add(&text,
+                     "Cycles are counted by the PMU; calibrated cycles, kept as a check, differ from them by "
+                     "at most %.2g%%",
                      100 * census.worst_agreement);
     else
         sentence_add(&text, "Cycles are not counted here but calibrated, against a chain of known latency "
@@ -122,38 +127,40 @@ void compose_method(Pages *pages, Review *review) {
     const Facts *facts = &run->folder.facts;
     const Scale *scale = &run->grounds.scale;
     pages_add(pages, BLOCK_CHAPTER, "Method");
-    pages_add(pages, BLOCK_PARAGRAPH,
-              arena_format(
-                  arena,
-                  "A point is one kernel at one combination of a sweep's axes. Each repetition visits the "
-                  "points in a new order, from a fresh "
-                  "process pinned to one core. A visit repeats the kernel until its speed has settled and "
-                  "keeps a few samples; only the fixed "
-                  "cost of reading the clock or the counters is subtracted. The estimator is the %s. Every ± "
-                  "and every error bar is a 95%% "
-                  "interval. A point is unstable if its repetitions disagree by over 2%% or fall into "
-                  "several modes, and then its whole range "
-                  "is shown and counts in claims. A claim's interval comes from evaluating it again on "
-                  "resampled repetitions.\n\n"
-                  "Before and after each sample, a dependent chain of %" PRIu64
-                  " cycles gives the cycle time, and a loop of NOPs shows whether "
-                  "another thread shares the core. A sample counts if the two chains agree within %g%% and "
-                  "both NOP loops are within %g%% of "
-                  "their floor: %.2f a cycle, from %s. A point that found no such quiet in time is noisy, "
-                  "and decides no claim.%s\n\n"
-                  "Counted figures come from the kernel's counters, calibrated ones from time over the "
-                  "measured cycle time, timed ones from the "
-                  "clock alone, and modelled ones from llvm-mca, which runs nothing. Published figures are "
-                  "their authors'. The counters here: %s.",
-                  facts_get(facts, "estimator"), scale->calibration_cycles, 100 * CALIBRATION_TOLERANCE,
-                  100 * GATE_JUDGING_TOLERANCE, (double)scale->gate_slots / scale->gate_floor_cycles,
-                  facts_get(facts, "gate_floor_source"),
-                  text_equal(facts_get(facts, "primer"), "used")
-                      ? " This core slows its front end when little is asked of it, so a tight loop held it "
-                        "at full speed between samples. A "
-                        "branchy loop left to itself for many milliseconds can run a tenth slower than shown."
-                      : "",
-                  facts_get(facts, "pmu")));
+    pages_add(
+        pages, BLOCK_PARAGRAPH,
+        arena_format(
+            arena,
+            "A point is one kernel at one combination of a sweep's axes. Each repetition visits the "
+            "points in a new order, from a fresh "
+            "process pinned to one core. A visit repeats the kernel until its speed has settled and "
+            "keeps a few samples; only the fixed "
+            "cost of reading the clock or the counters is subtracted. The estimator is the %s. Every ± "
+            "and every error bar is a 95%% "
+            "interval. A point is unstable if its repetitions disagree by over 2%% or fall into "
+            "several modes, and then its whole range "
+            "is shown and counts in claims. A claim's interval comes from evaluating it again on "
+            "resampled repetitions.\n\n"
+            "Before and after each sample, a dependent chain of %" PRIu64
+            " cycles gives the cycle time, and a loop of NOPs shows whether "
+            "another thread shares the core. A sample counts if the two chains agree within %g%% and "
+            "both NOP loops are within %g%% of "
+            "their floor: %.2f a cycle, from %s. A point that found no such quiet in time is noisy, "
+            "and decides no claim.%s\n\n"
+            "Counted figures come from the kernel's counters, calibrated ones from time over the "
+            "measured cycle time, timed ones from the "
+            "clock alone, probed ones from the time that a loop adds to a run of instructions that saturate "
+            "one kind of unit, and modelled ones from llvm-mca, which runs nothing. Published figures are "
+            "their authors'. The counters here: %s.",
+            facts_get(facts, "estimator"), scale->calibration_cycles, 100 * CALIBRATION_TOLERANCE,
+            100 * GATE_JUDGING_TOLERANCE, (double)scale->gate_slots / scale->gate_floor_cycles,
+            facts_get(facts, "gate_floor_source"),
+            text_equal(facts_get(facts, "primer"), "used")
+                ? " This core slows its front end when little is asked of it, so a tight loop held it "
+                  "at full speed between samples. A "
+                  "branchy loop left to itself for many milliseconds can run a tenth slower than shown."
+                : "",
+            facts_get(facts, "pmu")));
     add_controls(pages, run);
     add_census(pages, review);
 }

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "measure/campaign.h"
 #include "ports/model.h"
+#include "ports/probe.h"
+#include "store/probed.h"
 #include "store/run.h"
 
 #include <math.h>
@@ -21,6 +23,8 @@ typedef struct {
     Campaign campaign;
     PmuCheck pmu;
     Grounds grounds;
+    Machine machine; // as the probe sees it
+    bool probe_started;
     size_t work; // points to measure, controls included
     double earlier_measuring_seconds, earlier_waiting_seconds;
     Buffer reported; // the reasons for unavailable counters that have been warned of
@@ -91,6 +95,32 @@ static void warn_of(Conductor *conductor, const Measurement *measurement) {
     }
 }
 
+static bool store_trials(Folder *folder, const char *stem, const Trials *trials, Error *error) {
+    return !trials->raw.point_count ||
+           records_write(folder, arena_format(trials->arena, "%sprobe-", stem), &trials->raw, error);
+}
+
+static bool add_probes(Conductor *conductor, Arena *arena, Planned *planned, const char *stem, Error *error) {
+    Folder *folder = conductor->folder;
+    bool wanted = false;
+    for (size_t i = 0; i < planned->declared.counter_count; i++)
+        wanted |= text_equal(planned->declared.counters[i], "ports");
+    if (!wanted || conductor->options->unprobed || !probe_applies(planned->programs, &planned->measurement))
+        return true;
+    Trials tests = {.arena = arena, .campaign = &conductor->campaign, .grounds = conductor->grounds},
+           trials = tests;
+    if (!conductor->probe_started &&
+        !(probe_start(&tests, &conductor->machine, folder->arena, &folder->facts, error) &&
+          store_trials(folder, "", &tests, error)))
+        return false;
+    conductor->probe_started = true;
+    if (!probe_points(&trials, &conductor->machine, planned->programs, &planned->measurement, error))
+        return false;
+    summary_derive(arena, &conductor->grounds, &planned->measurement);
+    return store_trials(folder, stem, &trials, error) &&
+           probed_write(folder, stem, &planned->measurement, error);
+}
+
 // `arena` holds the samples, which are not needed once they are in the folder.
 static bool measure(Conductor *conductor, Arena *arena, Planned *planned, const char *stem,
                     size_t repetitions, Error *error) {
@@ -105,7 +135,8 @@ static bool measure(Conductor *conductor, Arena *arena, Planned *planned, const 
     warn_of(conductor, measurement);
     conductor->grounds.scale = conductor->campaign.conditions.scale;
     summary_derive(arena, &conductor->grounds, measurement);
-    return records_write(conductor->folder, stem, measurement, error) &&
+    return add_probes(conductor, arena, planned, stem, error) &&
+           records_write(conductor->folder, stem, measurement, error) &&
            records_write_summary(conductor->folder, stem, measurement, error);
 }
 

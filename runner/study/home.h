@@ -9,6 +9,7 @@
 typedef struct {
     const char *folder; // NULL for a new one under results/
     bool resume;
+    bool unprobed; // "ports" leaves out the probe, whose self-test takes a second
     uint64_t seed;
     size_t repetitions;      // 0 unless they are overridden
     double patience_seconds; // negative for the default

@@ -50,7 +50,8 @@ static void add_modelled(Sources *sources, const Subject *subject, const char *t
             uops_add_bar(scene->arena, &source, at->metric, (Datum){0, at->value, NAN, NAN, MARK_OK});
     }
     sentence_add(&scene->detail,
-                 source.count ? "Modelled bars are a model, not a measurement: %s"
+                 source.count ? "Modelled bars are a model, not a measurement, and count a µop once for each "
+                                "cycle that it holds a port: %s"
                               : "Nothing was modelled: %s",
                  reason);
     uops_keep(sources, source);
@@ -154,6 +155,7 @@ bool show_ports(Scene *scene, Error *error) {
     } else {
         uops_show_absence(scene, caption);
     }
+    show_probed_if_known(scene);
     show_frontend_if_known(scene);
     return true;
 }

@@ -42,5 +42,7 @@ const char *uops_unit(const Scene *scene);
 // Stands in for a figure that has nothing to draw; the scene's detail says why.
 void uops_show_absence(Scene *scene, const char *caption);
 
+// The probe's figure, if the measurement was probed.
+void show_probed_if_known(Scene *scene);
 // The figure of show.frontend, if anything was counted or published.
 void show_frontend_if_known(Scene *scene);

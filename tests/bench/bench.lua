@@ -3,6 +3,7 @@ package.path = "tests/support/?.lua;tests/bench/?.lua;" .. package.path
 local harness = require "harness"
 local google = require "google"
 local loops = require "loops"
+local probe = require "probe"
 
 harness.use(arg[1])
 harness.dir = harness.line("mktemp -d")
@@ -53,8 +54,9 @@ local function kernel_of(loop, name)
     :format(name or loop.name, "1: " .. loop.body .. "\n dec rdi\n jnz 1b", loop.setup or "", loop.per or 1)
 end
 
-local function measuring(kernels, sweep)
-  return ("local m = measure 'm' { kernels = { %s }, sweep = { %s } }\n"):format(table.concat(kernels, ",\n"), sweep or "")
+local function measuring(kernels, sweep, counters)
+  return ("local m = measure 'm' { kernels = { %s }, sweep = { %s }, counters = { %s } }\n")
+    :format(table.concat(kernels, ",\n"), sweep or "", counters or "")
 end
 
 local function named(name)
@@ -183,6 +185,58 @@ function parts.building()
   end
 end
 
+local function probing(bodies)
+  local kernels = {}
+  for i, body in ipairs(bodies) do
+    kernels[i] = ("kernel '%d' { body = %q, data = { cell = { size = 64 } } }"):format(i, body)
+  end
+  local result = run(measuring(kernels, nil, "'ports'"), "--patience 300")
+  return result, harness.csv(harness.dir .. "/run/b/m.probe.csv")
+end
+
+function parts.pressure()
+  local bodies, counts, given, right = {}, {}, 0, 0
+  math.randomseed(tonumber(os.getenv("SEED")) or 1)
+  for i = 1, 40 do
+    bodies[i], counts[i] = probe.random_loop()
+  end
+  local result, rows = probing(bodies)
+  for i, unit in ipairs(probe.units) do
+    local vendor, width = (probe.widths[result.facts.uarch] or {})[i], tonumber(result.facts["units:" .. unit]) or 0 / 0
+    report(("width of %s, shared with: %s"):format(unit, result.facts["shares:" .. unit]),
+      ("%.2f; %s"):format(width, result.facts["probe:" .. unit]), vendor and vendor .. " within 3%")
+  end
+  for _, row in ipairs(rows) do
+    local unit = row.metric:match("^unit_(.*)")
+    if unit and row.value ~= "" then
+      local expected = probe.expected(unit, counts[row.point + 1], result.facts["shares:" .. unit])
+      given, right = given + 1, right + (math.abs(row.value - expected) <= 0.25 and 1 or 0)
+      if math.abs(row.value - expected) > 0.25 then
+        print(("  loop %d, %s: %s for %d"):format(row.point + 1, unit, row.value, expected))
+      end
+    end
+  end
+  report("bars given, on 40 random loops", ("%.0f%%"):format(100 * given / #bodies / #probe.units), "90%")
+  report("of those, within 0.25 µop", ("%.1f%%"):format(100 * right / given), "90%")
+  report("time for a kernel, waiting aside", ("%.2f s"):format((result.wall - result.facts.waiting_seconds) / #bodies), "1 s")
+end
+
+function parts.bounds()
+  local bodies, right = {}, 0
+  for i, loop in ipairs(probe.bounded) do
+    bodies[i] = loop[1]
+  end
+  for _, row in ipairs(select(2, probing(bodies))) do
+    local wanted = probe.bounded[row.point + 1][2]
+    if row.metric == "bound" and row.note:find(wanted) then
+      right = right + 1
+    elseif row.metric == "bound" then
+      print(("  loop %d: %s, for %s"):format(row.point + 1, row.note, wanted))
+    end
+  end
+  report("the right bound named", ("%d of %d"):format(right, #bodies), "18 of 20")
+end
+
 -- It takes ten minutes or more, so it runs only when named.
 function parts.huge()
   local result = run(different_code(40960), "--patience 0")
@@ -191,7 +245,7 @@ end
 
 assert(harness.arch == "x86_64", "the benchmark's loops are x86 code")
 local only = os.getenv("ONLY") or ""
-for name in (only ~= "" and only or "dozen twins flat offsets company building"):gmatch("%S+") do
+for name in (only ~= "" and only or "dozen twins flat offsets company building pressure bounds"):gmatch("%S+") do
   assert(parts[name], "no such part: " .. name)()
 end
 harness.shell("rm -rf " .. harness.dir)

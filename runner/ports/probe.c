@@ -1,0 +1,201 @@
+// Chooses what to probe, scales the results to iterations, and names each loop's bound.
+#include "ports/probe.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+
+#include <math.h>
+
+static const double SATURATED = 0.88, SHORT_TRIP_CYCLES = 6;
+enum {
+    MOST_LOOPS = 64,
+    MOST_DATA_BYTES = 4 << 20,
+    LEAST_FIXED_TRIPS = 256,
+    SHORT_TRIP_INSTRUCTIONS = 16,
+    JUMP_TRIALS = 2
+};
+
+// Points that differ only in their offset share one.
+typedef struct {
+    const char *obstacle;
+    const Program *program; // a long unrolled body is probed with fewer copies
+    Survey survey;
+    size_t jumps; // the first of its trials with taken jumps added
+} Subject;
+
+bool probe_start(Trials *trials, Machine *machine, Arena *arena, Facts *facts, Error *error) {
+    const char *reason =
+        !text_equal(arch.name, "x86_64") ? "the probe has blockers for x86 only" : trials->grounds.distrust;
+    if (!reason && !selftest_run(trials, machine, error))
+        return false;
+    for (Blocker unit = 0; unit < UNIT_COUNT; unit++) {
+        UnitFacts *own = &machine->units[unit];
+        Buffer sharers = {0};
+        for (Blocker other = 0; unit != UNIT_SLOTS && other < UNIT_COUNT; other++)
+            if (other != unit && own->costs[other] > 0)
+                buffer_format(&sharers, "%s%s", sharers.length ? ", " : "", blocker_names[other]);
+        own->unavailable =
+            reason ? reason
+            : own->unavailable
+                ? arena_format(arena, "this unit failed the probe's self-test: %s", own->unavailable)
+                : NULL;
+        const char *name = blocker_names[unit];
+        facts_set(arena, facts, arena_format(arena, "units:%s", name),
+                  own->width > 0 ? arena_format(arena, "%.2f", own->width) : "");
+        facts_set(arena, facts, arena_format(arena, "shares:%s", name), buffer_finish(&sharers, arena));
+        facts_set(arena, facts, arena_format(arena, "probe:%s", name),
+                  own->unavailable ? own->unavailable : "passed");
+    }
+    return true;
+}
+
+static bool is_probed(const Program *program, const Point *point) {
+    return point->status < STATUS_SKIPPED && program->kernel->form != FORM_C;
+}
+
+bool probe_applies(const Program *programs, const Measurement *measurement) {
+    for (size_t i = 0; i < measurement->point_count; i++)
+        if (is_probed(&programs[i], &measurement->points[i]))
+            return true;
+    return false;
+}
+
+static const char *obstacle_of(const Kernel *kernel) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < kernel->data_count; i++)
+        bytes += kernel->data[i].size;
+    if (kernel->cold || kernel->call || kernel->threads > 1 ||
+        (kernel->iterations && kernel->iterations / kernel->unroll < LEAST_FIXED_TRIPS))
+        return "the probe needs a long, warm loop on one thread";
+    return bytes > MOST_DATA_BYTES
+               ? "the probe cannot outlast cache misses, and the kernel has over 4 MiB of data"
+               : NULL;
+}
+
+static double trip_cycles(const Point *point, const Kernel *kernel) {
+    return point_estimate(point, "cycles", ORIGIN_COUNT)->value * kernel->per * (double)kernel->unroll;
+}
+
+static bool shorten(Arena *arena, const Point *point, Subject *subject, Error *error) {
+    const Kernel *whole = subject->program->kernel;
+    double excess = fmax(trip_cycles(point, whole) / SHORT_TRIP_CYCLES,
+                         (double)weave_loop_length(subject->program) / SHORT_TRIP_INSTRUCTIONS);
+    if (whole->unroll == 1 || excess < 2)
+        return true;
+    Kernel *kernel = arena_copy(arena, whole, sizeof *whole);
+    Program *program = NEW(arena, Program, 1);
+    kernel->unroll = (uint64_t)fmax(1, (double)whole->unroll / excess);
+    kernel->iterations = whole->iterations / kernel->unroll * kernel->unroll;
+    kernel->expected_count = whole->expected_iterations % kernel->unroll ? 0 : whole->expected_count;
+    subject->program = program;
+    return build_programs(arena, kernel, 1, program, error);
+}
+
+static bool plan(Trials *trials, const Machine *machine, const Point *point, Subject *subject, Error *error) {
+    bool any_unit = false;
+    for (Blocker unit = 0; unit < UNIT_COUNT; unit++)
+        any_unit |= !machine->units[unit].unavailable;
+    if (subject->obstacle ||
+        (subject->obstacle = any_unit ? obstacle_of(subject->program->kernel) : machine->units->unavailable))
+        return true;
+    if (!shorten(trials->arena, point, subject, error))
+        return false;
+    double cycles = trip_cycles(point, subject->program->kernel);
+    for (Blocker unit = 0; unit < UNIT_COUNT; unit++)
+        pressure_plan(trials, machine, subject->program, cycles, unit, WEAVINGS, &subject->survey);
+    subject->jumps = subject->survey.pressures[UNIT_SLOTS].unavailable ? SIZE_MAX : trials->count;
+    for (size_t i = 0; subject->jumps != SIZE_MAX && i < JUMP_TRIALS; i++)
+        trials_add(trials, subject->program, BLOCKER_JUMP, i * (size_t)fmax(1, cycles / 4));
+    return true;
+}
+
+// With no unit saturated, taken jumps tell the rest: they slow a loop that waits for the front end, and hide
+// in one that waits for its operands.
+static const char *name_bound(const Trials *trials, const Machine *machine, const Subject *subject,
+                              const Point *point, double cycles) {
+    static const char *const names[UNIT_COUNT] = {"the front end (issue slots)",
+                                                  "the ALUs",
+                                                  "the multiplier",
+                                                  "the shift units",
+                                                  "the branch units",
+                                                  "the load units",
+                                                  "the store units",
+                                                  "the FP adders",
+                                                  "the FP multipliers",
+                                                  "the shuffle units"};
+    Blocker bound = UNIT_COUNT;
+    bool complete = true;
+    for (Blocker unit = 0; unit < UNIT_COUNT; unit++) {
+        double width = round(machine->units[unit].width);
+        complete &= !isnan(point->probed[unit].value);
+        if (point->probed[unit].value >= SATURATED * width * cycles &&
+            (bound == UNIT_COUNT || width < round(machine->units[bound].width)))
+            bound = unit;
+    }
+    if (bound < UNIT_COUNT)
+        return names[bound];
+    const Trial *plain = subject->jumps == SIZE_MAX ? NULL : &trials->list[subject->jumps];
+    if (!plain || plain[0].problem || plain[1].problem)
+        return NULL;
+    if (plain[1].cycles - plain[0].cycles > 0.5 * (double)plain[1].count)
+        return complete ? "the front end" : "the front end, or a unit that has no figure";
+    return complete ? "a dependency chain, or a unit that is not probed"
+                    : "a dependency chain, or a unit that has no figure";
+}
+
+static void give_results(const Trials *trials, const Machine *machine, const Subject *subject,
+                         const Kernel *kernel, Point *point) {
+    Arena *arena = trials->arena;
+    point->probed = NEW(arena, Probed, UNIT_COUNT);
+    point->probed_count = UNIT_COUNT;
+    double copies = (double)subject->program->kernel->unroll;
+    for (Blocker unit = 0; unit < UNIT_COUNT; unit++) {
+        const Pressure *pressure = &subject->survey.pressures[unit];
+        const char *reason = subject->obstacle ? subject->obstacle : pressure->unavailable;
+        // The closing instructions were spread over the probed copies, and belong spread over the real ones.
+        double closing = machine->units[unit].closing * (1 / (double)kernel->unroll - 1 / copies);
+        double value = reason ? NAN : fmax(0, pressure->value / copies + closing) / kernel->per,
+               error = pressure->error / copies / kernel->per;
+        point->probed[unit] = (Probed){arena_format(arena, "unit_%s", blocker_names[unit]), value,
+                                       reason ? NAN : fmax(0, value - error), value + error, reason};
+    }
+    const Estimate *cycles = point_estimate(point, "cycles", ORIGIN_COUNT);
+    point->bound = subject->obstacle || cycles->status == STATUS_NOISY
+                       ? NULL
+                       : name_bound(trials, machine, subject, point, cycles->value);
+}
+
+bool probe_points(Trials *trials, const Machine *machine, const Program *programs, Measurement *measurement,
+                  Error *error) {
+    Arena *arena = trials->arena;
+    Subject **subjects = NEW(arena, Subject *, measurement->point_count), **distinct = NULL;
+    size_t count = 0;
+    Map known = {0};
+    for (size_t i = 0; i < measurement->point_count; i++) {
+        if (!is_probed(&programs[i], &measurement->points[i]))
+            continue;
+        Kernel anywhere = *programs[i].kernel;
+        anywhere.offset = 0;
+        // Alignment directives make other code of another offset.
+        void **slot =
+            map_slot(arena, &known, hash_number(kernel_hash(&anywhere), programs[i].images->listing.count));
+        if (!*slot) {
+            Subject *subject = *slot = *PUSH(arena, distinct, count) = NEW(arena, Subject, 1);
+            subject->program = &programs[i];
+            subject->obstacle =
+                count > MOST_LOOPS ? "only the first 64 different loops of a measurement are probed" : NULL;
+            if (!plan(trials, machine, &measurement->points[i], subject, error))
+                return false;
+        }
+        subjects[i] = *slot;
+    }
+    if (!trials_run(trials, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!distinct[i]->obstacle)
+            pressure_conclude(trials, machine, &distinct[i]->survey);
+    for (size_t i = 0; i < measurement->point_count; i++)
+        if (subjects[i])
+            give_results(trials, machine, subjects[i], programs[i].kernel, &measurement->points[i]);
+    return true;
+}

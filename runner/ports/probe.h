@@ -1,0 +1,14 @@
+// Port pressure by timing, for machines that cannot count it.
+#pragma once
+
+#include "measure/host.h"
+#include "ports/selftest.h"
+
+// Runs the self-test, whose raw samples are then in trials->raw, and describes its findings in `facts`:
+// "units:alu" is the measured width, "shares:alu" the kinds that use the same hardware, "probe:alu" why not.
+bool probe_start(Trials *trials, Machine *machine, Arena *arena, Facts *facts, Error *error);
+// Gives each measured assembly point its probed figures and its bound, or the reasons why not.
+bool probe_points(Trials *trials, const Machine *machine, const Program *programs, Measurement *measurement,
+                  Error *error);
+// Whether there is anything in the measurement to probe.
+bool probe_applies(const Program *programs, const Measurement *measurement);

@@ -1,0 +1,65 @@
+// Times loops with blockers woven in.
+#include "ports/trials.h"
+
+#include <math.h>
+
+// Many weavings of two visits each tell more than few of many.
+enum { REPETITIONS = 2 };
+static const double NOISE = 0.0005;
+
+size_t trials_add(Trials *trials, const Program *program, Blocker blocker, size_t count) {
+    *PUSH(trials->arena, trials->list, trials->count) = (Trial){program, blocker, count, NAN, NULL};
+    return trials->count - 1;
+}
+
+static void take_result(Trials *trials, Trial *trial, const Point *point) {
+    const Estimate *cycles = point_estimate(point, "cycles", ORIGIN_CALIBRATED);
+    if (cycles->status == STATUS_NOISY)
+        trial->problem = "the core was not quiet for long enough; give a longer --patience";
+    else if (cycles->status >= STATUS_SKIPPED)
+        trial->problem = arena_format(trials->arena, "with blockers it %s: %s", status_names[cycles->status],
+                                      cycles->note);
+    else // if the two repetitions differ by more than noise, one met an unlucky schedule
+        trial->cycles =
+            fmin(cycles->value,
+                 fmin(cycles->repetitions[0], cycles->repetitions[cycles->count - 1]) * (1 + NOISE));
+    for (size_t i = 0; i < point->sample_count; i++)
+        point->samples[i].order += trials->samples_taken;
+    *PUSH(trials->arena, trials->raw.points, trials->raw.point_count) = *point;
+}
+
+bool trials_run(Trials *trials, Error *error) {
+    Arena *arena = trials->arena;
+    Trial *pending = trials->list + trials->done;
+    size_t count = trials->count - trials->done;
+    if (!count)
+        return true;
+    Kernel *kernels = NEW(arena, Kernel, count);
+    Program *programs = NEW(arena, Program, count);
+    Measurement measurement = {.name = "probe", .points = NEW(arena, Point, count), .point_count = count};
+    for (size_t i = 0; i < count; i++) {
+        kernels[i] = weave_kernel(arena, pending[i].program, pending[i].blocker, pending[i].count);
+        measurement.points[i] =
+            (Point){.unroll = 1,
+                    .threads = 1,
+                    .per = 1,
+                    .kernel = arena_format(arena, "%zu %s blockers in %s", pending[i].count,
+                                           blocker_names[pending[i].blocker], kernels[i].label)};
+    }
+    trials->done = trials->count;
+    if (!build_programs(arena, kernels, count, programs, error)) {
+        for (size_t i = 0; i < count; i++)
+            pending[i].problem = arena_format(arena, "weaving failed: %s", error->message);
+        return error->bad_input; // the user's own kernel is sound, so the run goes on
+    }
+    Request request = {programs, {NEW(arena, Pass, 1), 1}, REPETITIONS, 0};
+    if (!campaign_measure(arena, trials->campaign, &request, &measurement, error))
+        return false;
+    trials->grounds.scale = trials->campaign->conditions.scale;
+    summary_derive(arena, &trials->grounds, &measurement);
+    for (size_t i = 0; i < count; i++)
+        take_result(trials, &pending[i], &measurement.points[i]);
+    for (size_t i = 0; i < count; i++)
+        trials->samples_taken += (uint32_t)measurement.points[i].sample_count;
+    return true;
+}

@@ -1,0 +1,29 @@
+// Times loops with blockers woven in, and keeps the raw samples.
+#pragma once
+
+#include "measure/campaign.h"
+#include "measure/summary.h"
+#include "ports/weave.h"
+
+typedef struct {
+    const Program *program;
+    Blocker blocker;
+    size_t count;
+    double cycles;       // for a trip; NAN if there is no figure
+    const char *problem; // why not
+} Trial;
+
+typedef struct {
+    Arena *arena;
+    Campaign *campaign;
+    Grounds grounds;
+    Measurement raw; // a point for each trial so far
+    uint32_t samples_taken;
+    Trial *list;
+    size_t count, done;
+} Trials;
+
+// Returns the trial's index.
+size_t trials_add(Trials *trials, const Program *program, Blocker blocker, size_t count);
+// Runs those that were added since the last call.
+bool trials_run(Trials *trials, Error *error);

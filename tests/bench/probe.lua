@@ -1,0 +1,84 @@
+-- Loops of known composition, and loops built to have one bound, for judging the port probe.
+local probe = {}
+
+probe.units = { "slots", "alu", "mul", "shift", "branch", "load", "store", "fadd", "fmul", "shuffle" }
+
+-- From AMD's and Intel's optimisation guides, in the order above.
+probe.widths = {
+  zen3 = { 6, 4, 1, 2, 2, 3, 2, 2, 2, 2 },
+  zen4 = { 6, 4, 1, 2, 2, 3, 2, 2, 2, 2 },
+  ["skylake-sp"] = { 4, 4, 1, 2, 2, 2, 1, 2, 2, 1 },
+  ["sapphire-rapids"] = { 6, 5, 1, 2, 2, 3, 2, 2, 2, 2 },
+}
+
+local GENERAL = { "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11" }
+
+local FORMS = {
+  slots = { "nop", "nop dword ptr [rax]" },
+  alu = { "xor R, rsi", "sub R, rsi", "and R, 77" },
+  mul = { "imul R, rsi", "imul R, rsi, 9" },
+  shift = { "shr R, 5", "sar R, 2" },
+  branch = { "test rsi, rsi\n jnz 9f\n 9:" },
+  load = { "mov R, [rsp - 128]", "mov R, [rip + cell]" },
+  store = { "mov [rsp - 16], R", "mov [rsp - 264], rsi" },
+  fadd = { "vaddpd X, xmm9, xmm9", "vsubps X, xmm9, xmm10" },
+  fmul = { "vmulpd X, xmm9, xmm9", "vmulss X, xmm9, xmm10" },
+  shuffle = { "vshufps X, xmm9, xmm10, 27", "vshufpd X, xmm9, xmm10, 1" },
+}
+
+local function instruction(unit, position, form)
+  return (FORMS[unit][form]:gsub("R", GENERAL[position % 8 + 1]):gsub("X", "xmm" .. position % 8))
+end
+
+--- A body, and how many instructions of each kind it has.
+function probe.random_loop()
+  local lines, counts = {}, {}
+  for position = 1, math.random(4, 14) do
+    local unit = probe.units[math.random(#probe.units)]
+    counts[unit], lines[position] = (counts[unit] or 0) + 1, instruction(unit, position, math.random(#FORMS[unit]))
+  end
+  return table.concat(lines, "\n"), counts
+end
+
+--- The µops on a unit: the loop's own of that kind and of the kinds that share it, and its count and branch.
+function probe.expected(unit, counts, sharers)
+  local total = 0
+  for kind, count in pairs(counts) do
+    total = total + ((unit == "slots" or kind == unit or sharers:find(kind)) and count or 0)
+  end
+  return total + ((unit == "slots" or unit == "alu" or unit == "branch" or sharers:find("branch")) and 1 or 0)
+end
+
+local function crowd(unit, count, other)
+  local lines = { other and instruction(other, 7, 1) }
+  for position = 1, count do
+    lines[#lines + 1] = instruction(unit, position, #FORMS[unit])
+  end
+  return table.concat(lines, "\n")
+end
+
+-- Each is a body, and words of its bound.
+probe.bounded = {
+  { crowd("alu", 23), "ALUs" },
+  { crowd("alu", 15, "fadd"), "ALUs" },
+  { crowd("mul", 6), "the multiplier" },
+  { crowd("mul", 4, "load"), "the multiplier" },
+  { crowd("shift", 12), "shift" },
+  { crowd("branch", 11), "branch" },
+  { crowd("load", 15), "load" },
+  { crowd("load", 12, "fmul"), "load" },
+  { crowd("store", 10), "store" },
+  { crowd("fadd", 10), "FP adders" },
+  { crowd("fmul", 10), "FP multipliers" },
+  { crowd("fmul", 8, "alu"), "FP multipliers" },
+  { crowd("shuffle", 10), "shuffle" },
+  { crowd("slots", 29), "front end" },
+  { "jmp 1f\n 1: jmp 2f\n 2: jmp 3f\n 3:", "front end" },
+  { "add rax, rbx\n jmp 1f\n .p2align 6\n 1: jmp 2f\n .p2align 6\n 2:", "front end" },
+  { ("imul rax, rax\n"):rep(3), "chain" },
+  { ("add rax, rbx\n"):rep(6), "chain" },
+  { ("vaddpd xmm0, xmm0, xmm1\n"):rep(2), "chain" },
+  { "mov rax, [rsp + rax - 64]\n mov rax, [rsp + rax - 64]", "chain" },
+}
+
+return probe

@@ -1,0 +1,35 @@
+-- The port probe. What it reads depends on a quiet core, so that is the benchmark's to judge.
+local harness = require "harness"
+
+local SCRIPT = [[
+local m = measure "m" { counters = { "ports" }, kernels = {
+  kernel "plain" { x86_64 = { body = "add rax, rbx" }, aarch64 = { body = "add x1, x1, x2" } },
+  kernel "compiled" { c = "void kernel(uint64_t n) { while (n--) __asm__ volatile(\"\"); }" },
+  kernel "cold" { x86_64 = { body = "nop" }, aarch64 = { body = "nop" }, iterations = 1000, cold = "code" },
+} }
+show.ports { m, where = { kernel = "plain" } }
+claim "cold" { above = 0, value = function() return m:at { kernel = "cold" }.probed.unit_alu end }
+]]
+
+harness.test("every unit of an assembly kernel has a figure with an interval, or a reason", function()
+  harness.write(harness.dir .. "/p.lua", SCRIPT)
+  local result = harness.cyclebook("run", "p.lua", "-o", "run", "--patience", "0", "--repetitions", "3")
+  assert(result.status == 0, result.err)
+  local rows = { plain = 0, compiled = 0, cold = 0 }
+  for _, row in ipairs(harness.csv(harness.dir .. "/run/p/m.summary.csv")) do
+    if row.origin == "probed" then
+      rows[row.kernel] = rows[row.kernel] + 1
+      assert(row.metric:find("^unit_"), row.metric)
+      if row.status == "ok" then
+        assert(row.kernel == "plain" and tonumber(row.low) <= tonumber(row.value) and tonumber(row.value) < tonumber(row.high))
+      else
+        assert(row.status == "unavailable" and row.value == "" and row.note ~= "", row.metric)
+      end
+    end
+  end
+  assert(rows.plain == 10 and rows.cold == 10 and rows.compiled == 0)
+  assert(harness.csv(harness.dir .. "/run/claims.csv")[1].verdict == "untestable")
+  assert(harness.shell("pdftotext " .. harness.dir .. "/run/report.pdf -").out:find("probed by timing"))
+  assert(harness.cyclebook("report", "run", "-o", "again.pdf").status == 0)
+  assert(harness.read(harness.dir .. "/again.pdf") == harness.read(harness.dir .. "/run/report.pdf"))
+end)
