@@ -5,12 +5,12 @@ SANITIZED := BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g -fsanitize=address,undefine
 LUA_PROGRAM = $$(command -v lua5.4 || command -v lua)
 C_FILES := $(shell find runner report tests -name '*.[ch]' -o -name '*.cc' 2>/dev/null)
 TIDIED := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(SOURCES)) $(filter tests/%.c,$(C_FILES)))
-SHELL_FILES := $(wildcard .ci/run runner/packaging/*.sh runner/packaging/*.bash)
+SHELL_FILES := $(wildcard .ci/run runner/packaging/*.sh runner/packaging/*.bash tests/arm/*.sh)
 
 .PHONY: test test-programs lint tidy format bench
 
 test: ## set up, build, and run every test, plain and under ASan and UBSan; ONLY=word picks some
-	@$(PACKAGES) install build report test
+	@$(PACKAGES) install build report test fleet
 	@$(MAKE) --no-print-directory -s $(JOBS) test-programs
 	@$(MAKE) --no-print-directory -s $(JOBS) $(SANITIZED) test-programs
 	@ONLY='$(ONLY)' $(LUA_PROGRAM) tests/run.lua $(BUILD) $(BUILD)/sanitized
@@ -27,13 +27,13 @@ lint: ## run clang-format, clang-tidy, luacheck, shellcheck and the compiler's w
 	luacheck --quiet .
 	shellcheck $(SHELL_FILES)
 	@$(MAKE) --no-print-directory -s $(JOBS) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' test-programs
-	@$(MAKE) --no-print-directory -s $(JOBS) tidy
+	@$(MAKE) --no-print-directory -s $(JOBS) tidy tidy-arm
 
 tidy: $(TIDIED)
 
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(LANGUAGE) 2>$@.log || { cat $@.log; false; }
+	clang-tidy --quiet $< -- $(LANGUAGE) $(TIDY_TARGET) 2>$@.log || { cat $@.log; false; }
 	@mv $@.log $@
 
 format: ## apply clang-format
@@ -44,4 +44,5 @@ bench: ## measure speed and precision beside Google Benchmark; ONLY=word picks a
 	@$(MAKE) --no-print-directory all
 	@ONLY='$(ONLY)' $(LUA_PROGRAM) tests/bench/bench.lua $(BUILD)
 
+-include tests/arm/arm.mk
 -include $(wildcard tests/stand_in/*.mk $(BUILD)/objects/tests/*/*.d)

@@ -5,7 +5,8 @@
 #   packages.sh install GROUP...   install what is missing, with sudo unless run as root
 #   packages.sh list               print the table
 #
-# The groups are build, report, test, lint, bench and deb.
+# The groups are build, report, test, lint, bench, deb, fleet, arm and sshd. The last is for the fleet's
+# test, and stands apart because installing it starts a server on most systems.
 set -eu
 
 # group, what proves it is there, then the package for apt, dnf and pacman
@@ -36,6 +37,13 @@ bench  program:c++              g++               gcc-c++                 gcc
 bench  library:benchmark        libbenchmark-dev  google-benchmark-devel  benchmark
 bench  program:time             time              time                    time
 deb    program:dpkg-shlibdeps   dpkg-dev          dpkg-dev                dpkg
+fleet  program:env_parallel     parallel          parallel                parallel
+fleet  program:ssh              openssh-client    openssh-clients         openssh
+sshd   daemon:sshd              openssh-server    openssh-server          openssh
+arm    program:aarch64-linux-gnu-gcc  gcc-aarch64-linux-gnu  gcc-aarch64-linux-gnu  aarch64-linux-gnu-gcc
+arm    program:qemu-system-aarch64    qemu-system-arm        qemu-system-aarch64    qemu-system-aarch64
+arm    program:cpio                   cpio                   cpio                   cpio
+arm    program:pkg-config             pkg-config             pkgconf-pkg-config     pkgconf
 END
 }
 
@@ -52,6 +60,7 @@ present() {
     name=${1#*:}
     case $1 in
     program:*) on_path "$name" ;;
+    daemon:*) (PATH=$PATH:/usr/sbin && on_path "$name") ;;
     numbered:*) on_path "$name" || on_path "${name}[-5][.0-9]*" ;;
     header:*) echo "#if !__has_include(<$name>)
 #error
@@ -64,7 +73,7 @@ present() {
     esac
 }
 
-manager=apt-get
+manager="apt-get"
 on_path apt-get || { on_path dnf && manager=dnf; } || { on_path pacman && manager=pacman; } || manager=
 
 missing() {
@@ -115,5 +124,5 @@ check | install)
     # shellcheck disable=SC2086 # one word for each package
     install $packages
     ;;
-*) sed -n '2,8s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
+*) sed -n '2,9s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
 esac

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,4 +106,10 @@ void arch_emit_for_model(Buffer *source, const char *instruction) {
     const char *comment = strstr(instruction, "//"), *address = address_in(instruction);
     const char *end = address ? address : comment ? comment : instruction + strlen(instruction);
     buffer_format(source, "%.*s%s\n", (int)(end - instruction), instruction, address ? "target" : "");
+}
+
+const char *arch_register_name(int index, int bits) {
+    static _Thread_local char name[16];
+    snprintf(name, sizeof name, "%c%d", bits == 32 ? 'w' : 'x', index);
+    return name;
 }

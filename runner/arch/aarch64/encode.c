@@ -36,7 +36,8 @@ void arch_write_traps(uint8_t *code, size_t bytes) {
     memset(code, 0, bytes); // udf
 }
 
-typedef enum { WHOLE, RELATIVE, PAGES, WITHIN_PAGE, PART } Value;
+// A PART is 16 bits of an address; above a TOP_PART the address must have no more.
+typedef enum { WHOLE, RELATIVE, PAGES, WITHIN_PAGE, PART, TOP_PART } Value;
 
 // The value is shifted right by `dropped` and goes into `bits` bits from bit `at`.
 typedef struct {
@@ -55,6 +56,9 @@ static const Relocation *find_relocation(uint32_t type) {
             {R_AARCH64_ABS32, RELOCATION_DIRECT, WHOLE, 0, 32, 0},
             {R_AARCH64_PREL64, RELOCATION_DIRECT, RELATIVE, 0, 64, 0},
             {R_AARCH64_PREL32, RELOCATION_DIRECT, RELATIVE, 0, 32, 0},
+            {R_AARCH64_MOVW_UABS_G0, RELOCATION_DIRECT, TOP_PART, 0, 16, 5},
+            {R_AARCH64_MOVW_UABS_G1, RELOCATION_DIRECT, TOP_PART, 16, 16, 5},
+            {R_AARCH64_MOVW_UABS_G2, RELOCATION_DIRECT, TOP_PART, 32, 16, 5},
             {R_AARCH64_MOVW_UABS_G0_NC, RELOCATION_DIRECT, PART, 0, 16, 5},
             {R_AARCH64_MOVW_UABS_G1_NC, RELOCATION_DIRECT, PART, 16, 16, 5},
             {R_AARCH64_MOVW_UABS_G2_NC, RELOCATION_DIRECT, PART, 32, 16, 5},
@@ -110,6 +114,6 @@ bool arch_relocate(uint8_t *code, uint32_t type, bool elf32, uint64_t address, u
     else
         instruction = (instruction & ~(mask << relocation->at)) | bits << relocation->at;
     memcpy(code, &instruction, sizeof instruction);
-    return relocation->value == PART ||
-           (value % (UINT64_C(1) << relocation->dropped) == 0 && value + (is_signed ? span / 2 : 0) < span);
+    bool aligned = relocation->value == TOP_PART || value % (UINT64_C(1) << relocation->dropped) == 0;
+    return relocation->value == PART || (aligned && value + (is_signed ? span / 2 : 0) < span);
 }

@@ -44,6 +44,8 @@ switch_start:
         ldp     x0, x1, [x30, DATA_FLAGS]
         msr     nzcv, x0
         msr     fpcr, x1
+        ldr     x0, [x30, DATA_FLOAT_FLAGS]
+        msr     fpsr, x0
         ldr     x0, [x30, DATA_STACK]
         mov     sp, x0
         each_register ldr
@@ -64,6 +66,8 @@ switch_leave:
         mrs     x0, nzcv
         mrs     x1, fpcr
         stp     x0, x1, [x30, DATA_FLAGS]
+        mrs     x0, fpsr
+        str     x0, [x30, DATA_FLOAT_FLAGS]
         msr     fpcr, xzr
         ldr     x0, [x30, DATA_HOST_STACK]
         mov     sp, x0
