@@ -1,10 +1,13 @@
-# Installation, the source tarball and the Debian package.
+# Installation, the source tarball, the Debian package, and runs on other machines.
 PACKAGING := runner/packaging
 SHARE = $(DESTDIR)$(PREFIX)/share
 DIST := cyclebook-$(VERSION)
 DEB_ROOT := $(abspath $(BUILD))/deb/debian/cyclebook
+SCRIPTS ?= experiments
+RESULTS ?= results
+SSH ?= ssh
 
-.PHONY: install uninstall dist deb
+.PHONY: install uninstall dist deb fleet
 
 install: all ## install under PREFIX (default /usr/local) and DESTDIR; installs no package
 	install -D -m 755 $(BUILD)/cyclebook '$(DESTDIR)$(PREFIX)/bin/cyclebook'
@@ -39,3 +42,12 @@ deb: ## write build/cyclebook_VERSION_ARCH.deb
 		sed -e 's/@VERSION@/$(VERSION)/' -e "s/@ARCH@/$$(dpkg --print-architecture)/" \
 			-e "s/@LIBRARIES@/$${libraries#*=}/" '$(CURDIR)/$(PACKAGING)/control' >debian/cyclebook/DEBIAN/control
 	dpkg-deb --root-owner-group --build '$(DEB_ROOT)' $(BUILD)
+
+# Through the environment, so that quotes in them arrive as they were typed.
+fleet: export FLEET_ARGS = $(ARGS)
+fleet: export FLEET_SSH = $(SSH)
+fleet: ## run SCRIPTS (default experiments/) with ARGS on every ssh host in the file HOSTS, and compare them
+	@[ -n '$(HOSTS)' ] || { echo 'cyclebook: name a file of ssh hosts, one a line: make fleet HOSTS=file' >&2; exit 2; }
+	@$(PACKAGES) install build report fleet
+	@$(MAKE) --no-print-directory -s all dist
+	@sh $(PACKAGING)/fleet.sh $(BUILD)/cyclebook $(BUILD)/$(DIST).tar.gz '$(HOSTS)' '$(RESULTS)' $(SCRIPTS)

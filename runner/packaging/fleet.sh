@@ -1,0 +1,142 @@
+#!/bin/sh
+# Runs notebooks on many machines at once, with GNU parallel and ssh, and compares the runs. `make fleet` calls it.
+#
+#   fleet.sh PROGRAM TARBALL HOSTS RESULTS SCRIPT...
+#
+# HOSTS has one ssh destination a line. FLEET_ARGS holds options for `cyclebook run`, and FLEET_SSH the ssh command.
+# Exit status: 0 every host ran clean; 1 one did not; 2 bad usage.
+set -eu
+
+say() {
+    printf 'cyclebook: %s\n' "$*" >&2
+}
+
+refuse() {
+    say "$@"
+    exit 2
+}
+
+quoted() {
+    printf "'%s'" "$(printf %s "$1" | sed "s/'/'\\\\''/g")"
+}
+
+name_of() {
+    printf %s "${1#ssh://}" | tr -c 'A-Za-z0-9@._-' -
+}
+
+list_hosts() {
+    tr -d '\r' <"$1" | sed 's/#.*//' | awk 'NF { $1 = $1; if (!seen[$0]++) print }'
+}
+
+# Copies a file from $from to $there, with the modules that it requires by a literal name.
+pack_file() {
+    [ -f "$from/$1" ] && [ ! -e "$stage/$there/$1" ] || return 0
+    install -D -m 644 -- "$from/$1" "$stage/$there/$1"
+    grep -aoE "require[ (]*[\"'][A-Za-z0-9_./-]+" -- "$from/$1" | sed "s/.*[\"']//" | tr . / |
+        while read -r module; do pack_file "$module.lua"; done
+}
+
+# Prints the path that a script, or a folder of them, has on the host.
+pack_script() {
+    if [ -d "$1" ]; then from=$1 file=; else from=$(dirname -- "$1") file=$(basename -- "$1"); fi
+    there=notebooks/$2/$(basename "$(cd -- "$from" && pwd)")
+    mkdir -p "$stage/$there"
+    if [ -n "$file" ]; then
+        pack_file "$file"
+    else
+        for each in "$from"/*.lua; do pack_file "${each##*/}"; done
+    fi
+    quoted "$there/$file"
+}
+
+# What a host runs in a temporary folder. Its standard output carries the run, and nothing else.
+write_job() {
+    cat <<END
+trap 'cd / && rm -rf "\$1"' EXIT
+trap 'exit 1' HUP INT PIPE TERM
+mkdir source && tar -xzf source.tar.gz -C source --strip-components=1 || exit
+make -s -C source setup >&2 && make -s -C source >&2 || exit
+source/build/cyclebook run $1 -o run ${FLEET_ARGS:-} >&2
+status=\$?
+[ ! -d run ] || tar -cz -C run . || exit
+exit \$status
+END
+}
+
+pack() {
+    cp "$tarball" "$stage/source.tar.gz"
+    operands='' number=0
+    for script; do
+        number=$((number + 1))
+        operands="$operands $(pack_script "$script" $number)"
+    done
+    write_job "$operands" >"$stage/job.sh"
+    tar -cf "$stage/parcel.tar" -C "$stage" job.sh source.tar.gz notebooks
+}
+
+# The keepalives turn a host that falls silent into one that failed.
+call_host() {
+    # shellcheck disable=SC2016 # the host expands these
+    remote='folder=$(mktemp -d) && cd "$folder" && tar -xof - && exec sh job.sh "$folder"'
+    eval "${FLEET_SSH:-ssh}" -T -o BatchMode=yes -o ConnectTimeout=20 -o ServerAliveInterval=15 \
+        -o ServerAliveCountMax=4 -- "$(quoted "$1")" "$(quoted "sh -c '$remote'")"
+}
+
+# One host, as a job of parallel's. Its folder appears only if the run arrived whole.
+visit() {
+    name=$(name_of "$1") status=0
+    call_host "$1" <"$stage/parcel.tar" >"$stage/$name.tar.gz" 2>"$fleet/$name.log" || status=$?
+    mkdir "$fleet/.$name"
+    if tar -xzf "$stage/$name.tar.gz" -C "$fleet/.$name" --no-same-owner 2>/dev/null &&
+        [ -f "$fleet/.$name/report.pdf" ]; then
+        mv "$fleet/.$name" "$fleet/$name"
+        [ $status -ne 0 ] || { say "$1: done" && return; }
+        say "$1: ran, but ended with status $status; see $fleet/$name.log"
+    else
+        rm -rf "${fleet:?}/.$name"
+        last=$(tr -d '\r' <"$fleet/$name.log" | tail -n 1)
+        say "$1: no run (status $status)${last:+: $last}; see $fleet/$name.log"
+    fi
+    return 1
+}
+
+compare() {
+    lost=''
+    while read -r host; do
+        run=$fleet/$(name_of "$host")
+        if [ -d "$run" ]; then set -- "$@" "$run" && say "run $# is $host"; else lost="$lost $host"; fi
+    done <"$stage/hosts"
+    [ $# -eq 0 ] || "$program" report "$@" -o "$fleet/comparison.pdf" || status=1
+    say "$# of $(wc -l <"$stage/hosts") hosts are in $fleet${lost:+; missing:$lost}"
+}
+
+if [ "${1:-}" = --visit ]; then
+    stage=$2 fleet=$3
+    visit "$4"
+    exit
+fi
+
+[ $# -ge 5 ] || refuse "usage: fleet.sh PROGRAM TARBALL HOSTS RESULTS SCRIPT..."
+program=$1 tarball=$2 hosts=$3 fleet=$4/fleet-$(date +%Y%m%d-%H%M%S)
+shift 4
+for file in "$hosts" "$@"; do
+    [ -r "$file" ] || refuse "cannot read $file"
+done
+
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+trap 'exit 130' HUP INT TERM
+list_hosts "$hosts" >"$stage/hosts"
+[ -s "$stage/hosts" ] || refuse "$hosts names no host"
+if odd=$(grep -m 1 -e ' ' -e '^[-.]' "$stage/hosts"); then
+    refuse "$hosts: \"$odd\" is not [user@]host or ssh://[user@]host:port; put options in ssh's configuration"
+fi
+pack "$@"
+mkdir -p "$(dirname "$fleet")"
+mkdir "$fleet"
+
+say "running on $(wc -l <"$stage/hosts") hosts; their logs grow in $fleet"
+status=0
+parallel --plain --jobs 0 --quote sh "$0" --visit "$stage" "$fleet" {} :::: "$stage/hosts" || status=1
+compare
+exit $status
