@@ -90,6 +90,8 @@ local function hint(place, message)
   local global = message:match("a nil value %(global '([%w_]+)'%)$")
   if lookalike then
     return "; the line has " .. lookalike .. ", so retype it"
+  elseif message:find("near '<\\[12]%d%d>'$") then
+    return "; outside strings and comments, Lua allows only ASCII"
   elseif WITHHELD[global] then
     return "; a notebook has no files, processes or clock, so that it says the same every time"
   elseif global and message:find("^attempt to call") then

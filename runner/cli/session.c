@@ -192,7 +192,7 @@ static int draw(const Arguments *arguments, Review *reviews, size_t count, const
     terminal_print("%s: %s", count == 1 ? "report" : "comparison", output);
     int status = differ && given[OPTION_STRICT] ? EXIT_TROUBLE : EXIT_DONE;
     for (size_t i = 0; i < count; i++)
-        status |= session_status(&reviews[i], count == 1 && given[OPTION_STRICT]);
+        status |= session_status(&reviews[i], given[OPTION_STRICT]);
     return status;
 }
 

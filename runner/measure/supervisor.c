@@ -19,6 +19,14 @@
 
 static const double PULSE_SECONDS = 0.1, GRACE_SECONDS = 0.5;
 
+#ifdef __SANITIZE_ADDRESS__
+// Workers bring their own signal stacks, which the sanitizer would try to unmap when a thread ends.
+const char *__asan_default_options(void);
+const char *__asan_default_options(void) {
+    return "use_sigaltstack=0";
+}
+#endif
+
 typedef struct {
     int status;
     bool timed_out, stopped;

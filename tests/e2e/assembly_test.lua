@@ -188,7 +188,7 @@ test("threads start together on shared data, each with its number", function()
   local points = expect.kernels {
     { "meet", [[threads = 2, data = { here = { size = 128 } }, body = "nop", iterations = 1000,
       setup = "mov byte ptr [rip + here + 64 * ${thread}], 1",
-      teardown = "cmp byte ptr [rip + here + 64 * ${thread}], 1\n je 1f\n ud2\n 1:"]] },
+      teardown = "1: cmp byte ptr [rip + here + 64 - 64 * ${thread}], 1\n jne 1b"]] },
     { "second crashes", [[threads = 2, body = "mov eax, ${thread}\n test eax, eax\n jz 1f\n ud2\n 1:"]],
       failed = { "SIGILL", "ud2" } },
     { "too many", [[threads = 64, body = "nop"]], may_skip = true },

@@ -105,8 +105,8 @@ end)
 test("--script redraws prose, figures and claims, and names what it cannot", function()
   expect.exit(expect.run(PRELUDE .. "text 'The first draft.'"), 0)
   local before = expect.shell("cat run/*.* run/nb/* | cksum").out
-  expect.exit(redraw [[text(function() return "There are " .. #m:all {} .. " points." end)]], 0)
-  expect.contains(expect.read("r.md"), "There are 12 points.")
+  expect.exit(redraw [[text(function() return "There are " .. #m:all { kernel = "k" } .. " points." end)]], 0)
+  expect.contains(expect.read("r.md"), "There are 6 points.")
   expect.lacks(expect.read("r.md"), "first draft")
   expect.equal(expect.shell("cat run/*.* run/nb/* | cksum").out, before, "the run folder")
   expect.each({

@@ -173,23 +173,24 @@ test("a damaged folder is an error that names the file, and an edited one a warn
     { "echo 'title \"x\"' >../outside && ln -sf ../../outside nb/script.lua", 1, "outside the run folder" },
     { "sed -i -E '3s/^(([0-9]*,){6})[0-9]*/\\1123456/' nb/m.samples.csv", 0, "nb/m.samples.csv was edited" },
     { "sed -i 's/^cpu,.*/cpu,Another/' run.csv", 0, "run.csv was edited" },
-    { "sed -i 's/The bars/Some bars/' nb/script.lua", 0, "nb/script.lua was edited" },
+    { "sed -i 's/A folder/A retitled folder/' nb/script.lua", 0, "nb/script.lua was edited" },
   }, function(case)
     damaged(table.unpack(case))
   end)
-  expect.contains(expect.read("r.md"), "Some bars", "script.lua was edited")
+  expect.contains(expect.read("r.md"), "A retitled folder", "script.lua was edited")
 end)
 
 test("two runs are compared", function()
   expect.exit(expect.run(SCRIPT), 0)
   expect.shell("mv run before && cp -r before same")
-  expect.exit(harness.cyclebook("report", "before", "same", "--strict"), 0)
+  expect.exit(harness.cyclebook("report", "before", "same"), 0)
   expect.contains(expect.pdf_text("comparison.pdf"), "2 runs", "0 of 16", "It takes time")
   local function claiming(number)
-    return SCRIPT .. ("claim 'Small' { value = function() return %d end, below = 2 }"):format(number)
+    return SCRIPT:gsub("claim .*", "") .. ("claim 'Small' { value = function() return %d end, below = 2 }"):format(number)
   end
   expect.exit(expect.run(claiming(1)), 0)
   expect.shell("mv run small")
+  expect.exit(harness.cyclebook("report", "small", "small", "--strict"), 0)
   expect.exit(expect.run((claiming(3):gsub("%-0%.5", "7"))), 0)
   expect.exit(harness.cyclebook("report", "small", "run", "before", "-o", "c.md"), 0)
   expect.contains(expect.read("c.md"), "Small", "holds", "fails")

@@ -46,6 +46,7 @@ test("other encodings and a web page's characters are named, with their line", f
     { "\u{feff}\r\ntitle \u{201c}t\u{201d}", "curly quote", line = 2 },
     { 'title "t\u{201d}\n', "curly quote" },
     { '\ntitle\u{200b} "t"', "zero-width", line = 2 },
+    { "local größe = 1", "only ASCII" },
     { "local a = 3 \u{2212} 1", "minus" },
     { (SCRIPT:gsub("add ", "add\u{a0}")), "no-break space", line = harness.arch == "x86_64" and 4 or 8 },
     { expect.script_of "c = [[\nvoid kernel(uint64_t\u{a0}n) {}]]", "no-break space", line = 2 },
