@@ -13,19 +13,25 @@ local query = {}
 ---@field points table[] the same, as the notebook sees them
 ---@field index table<string, table<any, integer[]>> for each key and value, the rows that have it
 
+--- CSV keeps 15 digits of a fraction, so that is how far 1/3 is compared.
+local function as_stored(value)
+  local is_fraction = math.type(value) == "float" and check.is_finite(value) and value % 1 ~= 0
+  return is_fraction and tonumber(("%.15g"):format(value)) or value
+end
+
 --- Whether a value meets a condition: a value, a list or a predicate.
 function query.meets(value, condition)
   if type(condition) == "function" then
     return condition(value)
   elseif type(condition) == "table" then
     for _, listed in ipairs(condition) do
-      if listed == value then
+      if as_stored(listed) == as_stored(value) then
         return true
       end
     end
     return false
   end
-  return value == condition
+  return as_stored(value) == as_stored(condition)
 end
 
 --- Metrics are fetched when they are read, which is how the runner learns what a claim depends on.
@@ -80,7 +86,7 @@ function query.select(results, conditions)
     if not results.index[key] then
       check.key(blame.caller(), ('measurement "%s"'):format(results.measured.name), results.index, key)
     elseif type(condition) ~= "table" and type(condition) ~= "function" then
-      local having = results.index[key][condition] or {}
+      local having = results.index[key][as_stored(condition)] or {}
       candidates = #having < #candidates and having or candidates
     end
   end

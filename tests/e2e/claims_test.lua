@@ -56,6 +56,18 @@ test("each claim gets the first verdict that fits", function()
   expect.equal(here.verdict, expect.fact("run", "uarch") == "unknown" and "differs" or "fails")
 end)
 
+test("a point is found by the number that made it, however many digits that has", function()
+  expect.exit(expect.run(([[
+    local values = { 1 / 3, 0.1 + 0.2, 2^53, 1e-7, 1e300, -2.5 }
+    local m = measure "m" { kernels = { kernel "k" { %s } }, sweep = { a = values } }
+    show.table { m, where = { a = 1 / 3 } }
+    claim "found" { above = 12, value = function()
+      local found = #m:all { a = values }
+      for _, value in ipairs(values) do found = found + #m:all { a = value } end
+      return found
+    end }]]):format(expect.IDLE), "--strict"), 0)
+end)
+
 test("--strict objects to all but holds and untestable", function()
   expect.exit(expect.run(PRELUDE .. "claim 'c' { value = constant(1), above = 2 }", "--strict"), 1)
   expect.that(expect.exists("run/report.pdf"), "no report")
