@@ -160,6 +160,8 @@ local function three_nops() return nops(3) end
 local JUMP = "jmp 2f\n 2:"
 local BY_8, BY_16 = { 8, 24, 40, 56 }, { 0, 16, 32, 48 }
 
+local PORTS = { "port_0", "port_1", "port_2", "port_3", "port_4", "port_5", "port_6", "port_7" }
+
 local placed = measure "placed" {
   kernels = {
     short("plain", { bytes = 12 }),
@@ -167,7 +169,7 @@ local placed = measure "placed" {
     short("three NOPs", { add = three_nops, dec = three_nops, jne = three_nops, bytes = 21 }),
   },
   sweep = { offset = range(0, 56, 8), ssbd = BOTH },
-  counters = { "ports", "lsd_uops", "dsb_uops", "mite_uops", "resource_stalls", "RESOURCE_STALLS:SB" },
+  counters = { "lsd_uops", "dsb_uops", "mite_uops", "resource_stalls", "RESOURCE_STALLS:SB", table.unpack(PORTS) },
 }
 
 -- A median, so that one unlucky address does not speak for its whole class.
@@ -282,7 +284,7 @@ local delays = measure "delays" {
     }),
   },
   sweep = { n = quick and { 0, 1, 3, 5, 8, 9, 12, 16 } or range(0, 16), ssbd = BOTH },
-  counters = { "ports", "lsd_uops", "dsb_uops", "mite_uops" },
+  counters = { "port_4", "lsd_uops", "dsb_uops", "mite_uops" },
 }
 
 local function delayed(name, n, ssbd)
@@ -438,7 +440,6 @@ local function published(name, metrics, totals)
   return row
 end
 
-local PORTS = { "port_0", "port_1", "port_2", "port_3", "port_4", "port_5", "port_6", "port_7" }
 local SOURCES = { "lsd_uops", "dsb_uops", "mite_uops" }
 
 local function total(point, metrics)

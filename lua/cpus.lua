@@ -71,8 +71,8 @@ amd(0x1a, { { 0x00, 0x2f }, { 0x40, 0x4f }, { 0x60, 0x7f } },
 
 -- Neoverse cores have no sibling thread. Their width here is a safe least; they fuse or drop NOPs.
 for part, name in pairs { [0xd0c] = "n1", [0xd49] = "n2", [0xd40] = "v1", [0xd4f] = "v2" } do
-  add("0x41", 0, { part },
-    { uarch = "neoverse-" .. name, width = 3, events = "arm_" .. name, model = "neoverse-" .. name, units = name:upper() })
+  local uarch = "neoverse-" .. name
+  add("0x41", 0, { part }, { uarch = uarch, width = 3, events = "arm_" .. name, model = uarch, units = name:upper() })
 end
 
 return cpus

@@ -285,8 +285,8 @@ local GROUPS = {
 }
 
 -- Events that cannot read 0 over the loop that checks the counters.
-local BUSY = "cycles instructions branch_misses port_.* uops_issued uops_executed uops_retired_.* ops_retired op_retired "
-  .. "int_ops_dispatched ops_dispatched loads_dispatched stores_dispatched inst_spec op_spec ld_spec "
+local BUSY = "cycles instructions branch_misses port_.* uops_issued uops_executed uops_retired_.* ops_retired "
+  .. "op_retired int_ops_dispatched ops_dispatched loads_dispatched stores_dispatched inst_spec op_spec ld_spec "
   .. "st_spec dp_spec dispatched_alu dispatched_load dispatched_st.*"
 
 local function matches(metric, patterns)

@@ -193,7 +193,9 @@ static void put_block(Bytes *out, const Block *block, const char *number) {
         put_object(out, block, number);
         break;
     default:
-        break;
+        if (block_is_figure(block) && number)
+            put_text(out, scratch_format(out->scratch, "*%s (In the PDF only.)* ", number), block->text,
+                     "\n\n");
     }
 }
 

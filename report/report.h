@@ -13,7 +13,7 @@ typedef struct {
 Rendering report_pdf(const Document *document);
 // One figure alone, without its caption, on a page cropped to it.
 Rendering report_figure_pdf(const Block *figure);
-// GitHub's Markdown. Figures are left out, and the contents and page breaks too.
+// GitHub's Markdown. Of a figure only the caption is kept; the contents and page breaks are left out.
 Rendering report_markdown(const Document *document);
 // The folder that has the Liberation fonts, or NULL.
 const char *report_font_folder(void);

@@ -3,12 +3,14 @@
 #include "cli/options.h"
 #include "cli/terminal.h"
 #include "measure/campaign.h"
+#include "ports/probe.h"
 #include "study/wording.h"
 
 #include <inttypes.h>
 
 // Typical of a short kernel, and of filling memory.
-static const double VISIT_SECONDS = 3e-3, DATA_SECONDS_PER_BYTE = 1.5e-9, FIXED_SECONDS = 0.5;
+static const double VISIT_SECONDS = 3e-3, DATA_SECONDS_PER_BYTE = 1.5e-9, PROBE_SECONDS = 0.5,
+                    FIXED_SECONDS = 0.5;
 enum { MOST_LINES = 200, BYTES_COLUMN = 3 * 11 };
 
 static void print_listing(const Point *point) {
@@ -63,6 +65,10 @@ static double print_measurement(Study *study, const PmuCheck *pmu, const Chapter
                        ? visit * (double)campaign_typical_visits(planned->declared.repetitions, quick)
                        : 0;
     }
+    for (size_t i = 0; i < planned->declared.counter_count; i++)
+        seconds += text_equal(planned->declared.counters[i], "ports")
+                       ? PROBE_SECONDS * (double)probe_loop_count(planned->programs, measurement)
+                       : 0;
     terminal_print("%s", "");
     return seconds;
 }

@@ -8,6 +8,7 @@
 
 typedef void Duty(void *context, size_t member);
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each counter needs a cache line of its own
 typedef struct Crew {
     struct Member {
         struct Crew *crew;

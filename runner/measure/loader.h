@@ -17,6 +17,6 @@ uint64_t loader_fingerprint(Board *board, const Job *job);
 bool job_stop(Job *job, JobState state, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 static inline void *loader_pointer(uint64_t address) {
-    return (
-        void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): the addresses are chosen, not given
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the addresses are chosen, not given
+    return (void *)(uintptr_t)address;
 }

@@ -14,9 +14,15 @@ static const double LEAST_SAMPLE_TICKS = 1500; // for slow timers
 static const double LONG_SAMPLE_SECONDS = 500e-6, VERY_LONG_SAMPLE_SECONDS = 20e-3;
 static const double LEAST_SETTLING_SECONDS = 1e-3, MOST_SETTLING_SECONDS = 6e-3, SETTLED_WITHIN = 0.005;
 static const double MOST_PRIMING_SECONDS = 20e-3, PRIMED_WITHIN = 0.008;
-static const double WARMING_SECONDS_PER_BYTE = 0.5e-9, MOST_WARMING_SECONDS = 8e-3;
+static const double WARMING_SECONDS_PER_BYTE = 8e-9, MOST_WARMING_SECONDS = 30e-3;
 static const double MOVE_AFTER_SECONDS = 4e-3;
-enum { LARGE_DATA_BYTES = 256 << 10, HISTORY = 128, MOST_MULTIPLEXED = 20, SAMPLES_KEPT_WHEN_LONG = 3 };
+enum {
+    LARGE_DATA_BYTES = 256 << 10,
+    HISTORY = 128,
+    CALLS_WHILE_WAITING = 2,
+    MOST_MULTIPLEXED = 20,
+    SAMPLES_KEPT_WHEN_LONG = 3
+};
 
 static bool time_call(const Rig *rig, const Scale *scale, uint64_t iterations, double *seconds) {
     *seconds = INFINITY;
@@ -86,10 +92,15 @@ static void forget(Sampler *sampler) {
     sampler->settling_seconds = 0;
 }
 
+static bool needs_warming(const Visit *visit) {
+    return !visit->call && !visit->cold && visit->data_bytes > LARGE_DATA_BYTES;
+}
+
+// Long enough for two walks through the data at the pace of DRAM.
 static bool warm(const Sampler *sampler) {
     const Rig *rig = sampler->rig;
     const Visit *visit = sampler->visit;
-    if (visit->call || visit->cold || visit->data_bytes <= LARGE_DATA_BYTES)
+    if (!needs_warming(visit))
         return true;
     double end = rig->seconds(rig->context) +
                  fmin(MOST_WARMING_SECONDS, (double)visit->data_bytes * WARMING_SECONDS_PER_BYTE);
@@ -101,6 +112,12 @@ static bool warm(const Sampler *sampler) {
 
 static bool wait_out(Sampler *sampler, Drop reason) {
     sampler->harvest->dropped[reason]++;
+    // Left alone, the data would be evicted by the very neighbours that are being waited for.
+    for (int i = 0; i < CALLS_WHILE_WAITING && needs_warming(sampler->visit) &&
+                    sampler->sample_seconds < LONG_SAMPLE_SECONDS;
+         i++)
+        if (!sampler->rig->call(sampler->rig->context, sampler->visit->iterations, &(Taken){0}))
+            return false;
     end_round(sampler, &sampler->conditions->patience.spent_seconds);
     if (sampler->round_start - sampler->busy_since < MOVE_AFTER_SECONDS + 4 * sampler->sample_seconds)
         return true;

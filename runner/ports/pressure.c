@@ -5,7 +5,7 @@
 
 static const double NOISE = 0.005; // of a weaving's time, and so of its blockers
 static const double AGREEMENT = 0.3, NEARLY_WHOLE = 0.15, LEAST_ERROR = 0.1, LEAST_CYCLES = 12;
-enum { MOST_MULTIPLIES = 2 }; // beyond that their costs to other units do not add up
+enum { MOST_MULTIPLIES = 1 }; // the costs of several to other units do not add up
 enum { MOST_BLOCKERS = 900 }; // so that the loop stays in the µop cache
 
 // The blockers must take longer than anything else could: the loop's own chain, and issuing it all.
@@ -83,7 +83,7 @@ void pressure_conclude(const Trials *trials, const Machine *machine, Survey *sur
         *pressure = pressure_read(trials, machine, survey->first[unit], WEAVINGS, disturbed);
         pressure->value -= disturbed ? excess * round(multiplies->value) : 0;
         if (disturbed && !pressure->unavailable &&
-            (!countable || pressure->value < multiplies->value - AGREEMENT))
+            (!countable || pressure->value < multiplies->value + machine->units[unit].closing - AGREEMENT))
             *pressure = (Pressure){NAN, NAN, "the loop's multiplies disturb this unit's blockers"};
         if (pressure->value > weave_most(trials->list[survey->first[unit]].program, unit) + AGREEMENT)
             *pressure =

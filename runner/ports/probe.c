@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static const double SATURATED = 0.88, SHORT_TRIP_CYCLES = 6;
+static const double SATURATED = 0.88, SHORT_TRIP_CYCLES = 6, LONG_TRIP_CYCLES = 400;
 enum {
     MOST_LOOPS = 64,
     MOST_DATA_BYTES = 4 << 20,
@@ -53,11 +53,21 @@ static bool is_probed(const Program *program, const Point *point) {
     return point->status < STATUS_SKIPPED && program->kernel->form != FORM_C;
 }
 
-bool probe_applies(const Program *programs, const Measurement *measurement) {
-    for (size_t i = 0; i < measurement->point_count; i++)
+// Alignment directives make other code of another offset, which shows in the listing's length.
+static uint64_t loop_key(const Program *program) {
+    Kernel anywhere = *program->kernel;
+    anywhere.offset = 0;
+    return hash_number(kernel_hash(&anywhere), program->images->listing.count);
+}
+
+size_t probe_loop_count(const Program *programs, const Measurement *measurement) {
+    Arena arena = {0};
+    Map known = {0};
+    for (size_t i = 0; i < measurement->point_count && known.count < MOST_LOOPS; i++)
         if (is_probed(&programs[i], &measurement->points[i]))
-            return true;
-    return false;
+            *map_slot(&arena, &known, loop_key(&programs[i])) = &arena;
+    arena_free(&arena);
+    return known.count;
 }
 
 static const char *obstacle_of(const Kernel *kernel) {
@@ -103,7 +113,9 @@ static bool plan(Trials *trials, const Machine *machine, const Point *point, Sub
     double cycles = trip_cycles(point, subject->program->kernel);
     for (Blocker unit = 0; unit < UNIT_COUNT; unit++)
         pressure_plan(trials, machine, subject->program, cycles, unit, WEAVINGS, &subject->survey);
-    subject->jumps = subject->survey.pressures[UNIT_SLOTS].unavailable ? SIZE_MAX : trials->count;
+    subject->jumps = cycles > LONG_TRIP_CYCLES || weave_obstacle(subject->program, BLOCKER_JUMP)
+                         ? SIZE_MAX
+                         : trials->count;
     for (size_t i = 0; subject->jumps != SIZE_MAX && i < JUMP_TRIALS; i++)
         trials_add(trials, subject->program, BLOCKER_JUMP, i * (size_t)fmax(1, cycles / 4));
     return true;
@@ -174,11 +186,7 @@ bool probe_points(Trials *trials, const Machine *machine, const Program *program
     for (size_t i = 0; i < measurement->point_count; i++) {
         if (!is_probed(&programs[i], &measurement->points[i]))
             continue;
-        Kernel anywhere = *programs[i].kernel;
-        anywhere.offset = 0;
-        // Alignment directives make other code of another offset.
-        void **slot =
-            map_slot(arena, &known, hash_number(kernel_hash(&anywhere), programs[i].images->listing.count));
+        void **slot = map_slot(arena, &known, loop_key(&programs[i]));
         if (!*slot) {
             Subject *subject = *slot = *PUSH(arena, distinct, count) = NEW(arena, Subject, 1);
             subject->program = &programs[i];

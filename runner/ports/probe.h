@@ -10,5 +10,5 @@ bool probe_start(Trials *trials, Machine *machine, Arena *arena, Facts *facts, E
 // Gives each measured assembly point its probed figures and its bound, or the reasons why not.
 bool probe_points(Trials *trials, const Machine *machine, const Program *programs, Measurement *measurement,
                   Error *error);
-// Whether there is anything in the measurement to probe.
-bool probe_applies(const Program *programs, const Measurement *measurement);
+// How many different loops of the measurement would be probed.
+size_t probe_loop_count(const Program *programs, const Measurement *measurement);

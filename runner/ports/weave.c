@@ -22,7 +22,7 @@ static const struct {
     [UNIT_ALU] = {{"mov D, 1"}},
     [UNIT_MUL] = {{"imul D, S, 3"}, true},
     [UNIT_SHIFT] = {{"rorx D, S, 3"}},
-    [UNIT_BRANCH] = {{"test S, S; .byte J, 0"}, true},
+    [UNIT_BRANCH] = {{"cmp S, S; .byte 0x75, 0"}, true},
     [UNIT_LOAD] = {{"mov D, [P + 0x8800]"}},
     [UNIT_STORE] = {{"mov [P + 0x8900], S", "mov [P + 0x8940], S"}},
     [UNIT_FADD] = {{"vaddps V, W, W"}},
@@ -56,12 +56,16 @@ static void find_free_registers(const Program *program, Loop *loop) {
     const Listing *listing = &program->images->listing;
     RegisterSet general = 1U << program->counters[0], vector = kernel->bits == 32 ? ~0xffU : 0;
     for (const Instruction *at = listing->instructions; at < listing->instructions + listing->count; at++) {
-        general |= arch_registers_used(at->text);
+        general |= at->part == PART_SETUP ? 0 : arch_registers_used(at->text); // its values there are dead
         for (const char *name = at->text; (name = strstr(name, "mm")); name++)
             vector |= 1U << strtoul(name + 2, NULL, 10) % 32;
     }
     for (size_t i = 0; i < kernel->expected_count; i++)
         general |= 1U << program->checks[i].index;
+    Register cursor;
+    for (size_t i = 0; i < kernel->data_count; i++)
+        if (kernel->data[i].cursor && arch_find_register(kernel->data[i].cursor, kernel->bits, &cursor))
+            general |= 1U << cursor.index;
     for (int i = 0, candidate = 15; i < 2; i++) {
         loop->general[i] = arch_free_register(general, kernel->bits);
         general |= loop->general[i] < 0 ? 0 : 1U << loop->general[i];
@@ -187,8 +191,7 @@ const char *weave_obstacle(const Program *program, Blocker blocker) {
 }
 
 static void add_blocker(Buffer *text, const Loop *loop, int bits, const char *form) {
-    enum { JZ = 0x74, JNZ = 0x75 };
-    // With no second register, the stack pointer is read in its place. It is never zero; the other always is.
+    // With no second register, the stack pointer is read in its place.
     int source = loop->general[1] >= 0 ? loop->general[1] : arch.stack_register;
     for (; *form; form++) {
         if (*form == 'D' || *form == 'S' || *form == 'P')
@@ -198,8 +201,6 @@ static void add_blocker(Buffer *text, const Loop *loop, int bits, const char *fo
                                                  *form == 'P' ? bits : 32));
         else if (*form == 'V' || *form == 'W')
             buffer_format(text, "xmm%d", loop->vector[*form == 'W']);
-        else if (*form == 'J')
-            buffer_format(text, "%d", source == arch.stack_register ? JZ : JNZ);
         else
             buffer_add(text, form, 1);
     }

@@ -109,6 +109,11 @@ static int likeliest_first(const void *a, const void *b) {
     return order ? order : ascending(&x->value, &y->value);
 }
 
+// Four digits, but no exponent for thousands of cycles.
+static int digits_of(double value) {
+    return fabs(value) >= 9999.5 ? (int)log10(fabs(value) + 0.5) + 1 : 4;
+}
+
 static void report_modes(Arena *arena, Estimate *estimate, Modes *found) {
     qsort(found->modes, found->count, sizeof(Mode), likeliest_first);
     estimate->modes = arena_copy(arena, found->modes, sizeof found->modes);
@@ -118,8 +123,8 @@ static void report_modes(Arena *arena, Estimate *estimate, Modes *found) {
     estimate->high = fmax(estimate->high, found->high);
     Buffer note = {0};
     for (size_t i = 0; i < found->count; i++)
-        buffer_format(&note, "%s%.4g (%.0f%%)", i ? ", " : "modes at ", found->modes[i].value,
-                      100 * found->modes[i].share);
+        buffer_format(&note, "%s%.*g (%.0f%%)", i ? ", " : "modes at ", digits_of(found->modes[i].value),
+                      found->modes[i].value, 100 * found->modes[i].share);
     estimate->note = buffer_finish(&note, arena);
 }
 
@@ -149,8 +154,8 @@ void estimate_summarise(Arena *arena, Estimate *estimate, const Scatter *scatter
     if (found.count >= 2)
         report_modes(arena, estimate, &found);
     else
-        estimate->note =
-            arena_format(arena, "repetitions range from %.4g to %.4g", sorted[0], sorted[count - 1]);
+        estimate->note = arena_format(arena, "repetitions range from %.*g to %.*g", digits_of(sorted[0]),
+                                      sorted[0], digits_of(sorted[count - 1]), sorted[count - 1]);
 }
 
 Estimate estimate_from_rest(const Estimate *estimate, size_t skipped) {

@@ -49,12 +49,15 @@ static const Finding *finding_like(const Review *review, const Finding *model) {
 
 static void add_runs(Comparison *comparison) {
     Arena *arena = comparison->pages.arena;
-    Grid grid = grid_start(arena, "run|machine|date|points|verdicts");
+    Grid grid = grid_start(arena, "run|folder|machine|date|points|verdicts");
     for (size_t i = 0; i < comparison->count; i++) {
         const Review *review = &comparison->reviews[i];
         size_t statuses[STATUS_COUNT] = {0};
         review_count_statuses(review, statuses);
         grid_cell(&grid, comparison->labels[i]);
+        const char *name = ""; // the whole path could name a user
+        text_match(arena, review->run.folder.path, "([^/]*)/*$", &name, 1);
+        grid_cell(&grid, name);
         grid_cell(&grid, wording_machine(arena, facts_of(comparison, i)));
         grid_cell(&grid, facts_get(facts_of(comparison, i), "date"));
         grid_cell(&grid,

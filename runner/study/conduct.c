@@ -105,7 +105,8 @@ static bool add_probes(Conductor *conductor, Arena *arena, Planned *planned, con
     bool wanted = false;
     for (size_t i = 0; i < planned->declared.counter_count; i++)
         wanted |= text_equal(planned->declared.counters[i], "ports");
-    if (!wanted || conductor->options->unprobed || !probe_applies(planned->programs, &planned->measurement))
+    if (!wanted || conductor->options->unprobed ||
+        !probe_loop_count(planned->programs, &planned->measurement))
         return true;
     Trials tests = {.arena = arena, .campaign = &conductor->campaign, .grounds = conductor->grounds},
            trials = tests;

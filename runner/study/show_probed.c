@@ -22,6 +22,13 @@ static Panel panel_of(Arena *arena, const char *title, const char *label, const 
         {{"kind of unit", blocker_names, UNIT_COUNT, false, false}, {.label = label}, series, 1, false}};
 }
 
+// The bars carry their values, which must not show digits that the interval does not support.
+static Datum rounded(Datum datum) {
+    double step = pow(10, floor(log10(datum.high - datum.value) + 1e-3));
+    datum.value = step > 0 ? round(datum.value / step) * step : datum.value;
+    return datum;
+}
+
 // Returns whether any unit has a figure.
 static bool read_units(Scene *scene, const Subject *subject, Datum *uops, Datum *shares) {
     Arena *arena = scene->arena;
@@ -34,6 +41,8 @@ static bool read_units(Scene *scene, const Subject *subject, Datum *uops, Datum 
         uops[unit] = probed ? uops_datum(probed) : (Datum){0, NAN, NAN, NAN, MARK_OK};
         shares[unit] = (Datum){0, uops[unit].value * scale, uops[unit].low * scale, uops[unit].high * scale,
                                uops_datum(cycles).mark};
+        uops[unit] = rounded(uops[unit]);
+        shares[unit] = rounded(shares[unit]);
         any |= isfinite(uops[unit].value);
         if (probed && probed->note)
             sentence_add(&scene->detail, "Where nothing was probed: %s", probed->note);

@@ -98,7 +98,8 @@ function parts.dozen()
     each[i] = 1000 * ours[i].facts.measuring_seconds / #loops
   end
   print(("%s (%s), %d runs of each tool in alternation"):format(ours[1].facts.cpu, ours[1].facts.uarch, RUNS))
-  print("Spread is highest over lowest, less one. Targets: error 1%; spread 1%, or 3% for branches; 20 times tighter on ports.")
+  print("Spread is highest over lowest, less one.")
+  print("Targets: error 1%; spread 1%, or 3% for branches; 20 times tighter on ports.")
   print("loop                      bound        cycles  error  ok   spread  Google's  ratio")
   local ok = 0
   for index = 1, #loops do
@@ -119,7 +120,8 @@ function parts.twins()
         return m:at { kernel = "a", trial = trial }.cycles / m:at { kernel = "b", trial = trial }.cycles
       end }
     end]]
-  local hogs = harness.line("for i in $(seq $(nproc)); do timeout 300 sh -c 'while :; do :; done' >/dev/null 2>&1 & printf '%s ' $!; done")
+  local hogs = harness.line("for i in $(seq $(nproc)); do timeout 300 sh -c 'while :; do :; done' "
+    .. ">/dev/null 2>&1 & printf '%s ' $!; done")
   local finished, result = pcall(run, script)
   harness.shell("kill " .. hogs)
   assert(finished, result)
@@ -130,17 +132,20 @@ function parts.twins()
   for _, point in ipairs(result.points) do
     ok = ok + (point.status == "ok" and 1 or 0)
   end
-  report("one kernel under two names, all cores busy", ("%d of 100 differ; %d%% ok"):format(claimed, ok // 2), "at most 7")
+  report("one kernel under two names, all cores busy",
+    ("%d of 100 differ; %d%% ok"):format(claimed, ok // 2), "at most 7")
 end
 
 function parts.flat()
   local held, highest = 0, 0
   for _ = 1, RUNS do
     local claim = run(measuring({ kernel_of(named "40 independent adds") }, "copy = range(1, 64)")
-      .. "claim 'x' { above = 1.01, value = function() return m:slowest {}.cycles / m:fastest {}.cycles end }").claims[1]
+      .. "claim 'x' { above = 1.01, value = function() return m:slowest {}.cycles / m:fastest {}.cycles end }")
+      .claims[1]
     held, highest = held + (claim.verdict == "holds" and 1 or 0), math.max(highest, tonumber(claim.value))
   end
-  report("slowest over fastest of a flat sweep, held above 1.01", ("%d of %d; at most %.4f"):format(held, RUNS, highest), "never")
+  report("slowest over fastest of a flat sweep, held above 1.01",
+    ("%d of %d; at most %.4f"):format(held, RUNS, highest), "never")
 end
 
 function parts.offsets()
@@ -149,16 +154,20 @@ function parts.offsets()
   for _, point in ipairs(result.points) do
     ok = ok + (point.status == "ok" and 1 or 0)
   end
-  report("64 offsets of a branchy loop, to PDF, waiting aside", ("%.1f s; %d ok"):format(result.wall - result.facts.waiting_seconds, ok), "8 s")
+  report("64 offsets of a branchy loop, to PDF, waiting aside",
+    ("%.1f s; %d ok"):format(result.wall - result.facts.waiting_seconds, ok), "8 s")
   report("measuring time for a branchy point", ("%.0f ms"):format(1000 * result.facts.measuring_seconds / 64), "100 ms")
 end
 
 function parts.company()
   local kernels = {
     [[kernel "milliseconds an iteration" { body = "mov ecx, 2000000\n 2: imul rax, rax\n dec ecx\n jnz 2b" }]],
-    [[kernel "chase over 256 KiB" { body = "mov rsi, [rsi]", data = { ring = { size = 2^18, fill = chase(64), cursor = "rsi" } } }]],
-    [[kernel "chase over 256 MiB" { body = "mov rsi, [rsi]", data = { ring = { size = 2^28, fill = chase(64), cursor = "rsi" } } }]],
-    [[kernel "AVX multiplies" { body = "vmulpd ymm0, ymm8, ymm8\n vmulpd ymm1, ymm8, ymm8", unroll = 16, requires = { "avx" } }]],
+    [[kernel "chase over 256 KiB" { body = "mov rsi, [rsi]", data = { ring = { size = 2^18, fill = chase(64),
+      cursor = "rsi" } } }]],
+    [[kernel "chase over 256 MiB" { body = "mov rsi, [rsi]", data = { ring = { size = 2^28, fill = chase(64),
+      cursor = "rsi" } } }]],
+    [[kernel "AVX multiplies" { body = "vmulpd ymm0, ymm8, ymm8\n vmulpd ymm1, ymm8, ymm8", unroll = 16,
+      requires = { "avx" } }]],
   }
   local mixed = table.move(kernels, 1, #kernels, 1, {})
   for _, loop in ipairs(loops) do
@@ -168,12 +177,14 @@ function parts.company()
   for i, text in ipairs(kernels) do
     local alone = run(measuring { text }).points[1]
     report(text:match('"(.-)"') .. ", among 15 others over alone",
-      ("%.4f (%s, %s)"):format((together[i].cycles or 0 / 0) / (alone.cycles or 0 / 0), together[i].status, alone.status), "1")
+      ("%.4f (%s, %s)"):format((together[i].cycles or 0 / 0) / (alone.cycles or 0 / 0),
+        together[i].status, alone.status), "1")
   end
 end
 
 local function different_code(count)
-  return measuring({ [[kernel "k" { body = "add rax, ${n}\n imul rbx, rbx\n mov [rsp - 8], rax\n xor ecx, ecx" }]] }, "n = range(1, " .. count .. ")")
+  return measuring({ [[kernel "k" { body = "add rax, ${n}\n imul rbx, rbx\n mov [rsp - 8], rax\n xor ecx, ecx" }]] },
+    "n = range(1, " .. count .. ")")
 end
 
 function parts.building()
@@ -218,7 +229,8 @@ function parts.pressure()
   end
   report("bars given, on 40 random loops", ("%.0f%%"):format(100 * given / #bodies / #probe.units), "90%")
   report("of those, within 0.25 µop", ("%.1f%%"):format(100 * right / given), "90%")
-  report("time for a kernel, waiting aside", ("%.2f s"):format((result.wall - result.facts.waiting_seconds) / #bodies), "1 s")
+  report("time for a kernel, waiting aside",
+    ("%.2f s"):format((result.wall - result.facts.waiting_seconds) / #bodies), "1 s")
 end
 
 function parts.bounds()

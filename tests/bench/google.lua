@@ -11,14 +11,16 @@ function google.build(loops)
   local assembly = { ".intel_syntax noprefix\n.local cell\n.comm cell, 64, 64\n.text" }
   local source = { "#include <benchmark/benchmark.h>" }
   for i, loop in ipairs(loops) do
-    assembly[#assembly + 1] = (".globl loop%d\nloop%d: push rbx\n%s\njmp 1f\n.p2align 12\n1: %s\ndec rdi\njnz 1b\npop rbx\nret")
+    assembly[#assembly + 1] =
+      (".globl loop%d\nloop%d: push rbx\n%s\njmp 1f\n.p2align 12\n1: %s\ndec rdi\njnz 1b\npop rbx\nret")
       :format(i, i, loop.setup or "", loop.body)
     source[#source + 1] = ([[
       extern "C" void loop%d(long);
       static void run%d(benchmark::State &state) { for (auto _ : state) loop%d(%d); }
       BENCHMARK(run%d)->Name("%s");]]):format(i, i, i, TRIPS, i, loop.name)
   end
-  harness.write(harness.dir .. "/loops.s", table.concat(assembly, "\n") .. '\n.section .note.GNU-stack, "", @progbits\n')
+  harness.write(harness.dir .. "/loops.s",
+    table.concat(assembly, "\n") .. '\n.section .note.GNU-stack, "", @progbits\n')
   harness.write(harness.dir .. "/google.cc", table.concat(source, "\n") .. "\nBENCHMARK_MAIN();\n")
   local built = harness.shell(("cd %s && c++ -O2 google.cc loops.s -lbenchmark -pthread -o google"):format(harness.dir))
   assert(built.status == 0, built.err)

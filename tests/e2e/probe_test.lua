@@ -21,7 +21,8 @@ harness.test("every unit of an assembly kernel has a figure with an interval, or
       rows[row.kernel] = rows[row.kernel] + 1
       assert(row.metric:find("^unit_"), row.metric)
       if row.status == "ok" then
-        assert(row.kernel == "plain" and tonumber(row.low) <= tonumber(row.value) and tonumber(row.value) < tonumber(row.high))
+        assert(row.kernel == "plain")
+        assert(tonumber(row.low) <= tonumber(row.value) and tonumber(row.value) < tonumber(row.high))
       else
         assert(row.status == "unavailable" and row.value == "" and row.note ~= "", row.metric)
       end

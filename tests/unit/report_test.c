@@ -598,6 +598,7 @@ static void markdown_keeps_text_as_text(void **state) {
                         "## 1 a\\_b \\*c\\* \\<i\\> \\[d\\](e) \\`f\\`\n\n"
                         "1\\. `x_|*` @&#8203;you \\#&#8203;12 \\`\n\n"
                         "\\- two lines\uFFFD\n\n`ab`\n\n"
+                        "*Figure 1. (In the PDF only.)* figure\n\n"
                         "**Table 1.** Cells.\n\n"
                         "| Heading0 | Heading1 |\n| --- | --: |\n| a\\|b c\\\\ | r0c1. |\n\n"
                         "<sub>Small print.</sub>\n\n");
