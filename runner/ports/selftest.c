@@ -183,7 +183,7 @@ static bool try_mixtures(Trials *trials, const Program *loops, Machine *machine,
             // A branch that has a port of its own may still be sent to an ALU's now and then.
             double stray =
                 unit == UNIT_ALU && facts->costs[UNIT_BRANCH] == 0 ? 0.5 * mixtures[i][UNIT_BRANCH] : 0;
-            double tolerance = fmax(TOLERANCE, pressure->error);
+            double tolerance = TOLERANCE + pressure->error / 2;
             if (pressure->value < expected - tolerance || pressure->value > expected + stray + tolerance)
                 facts->unavailable = arena_format(
                     trials->arena, "it read %.2f µops on a loop known to have %g", pressure->value, expected);

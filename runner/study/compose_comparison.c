@@ -24,6 +24,11 @@ static const Facts *facts_of(const Comparison *comparison, size_t run) {
     return &comparison->reviews[run].run.folder.facts;
 }
 
+static bool share_a_cpu(const Comparison *comparison, size_t first, size_t second) {
+    return text_equal(facts_get(facts_of(comparison, first), "cpu_id"),
+                      facts_get(facts_of(comparison, second), "cpu_id"));
+}
+
 static Book *book_named(const Review *review, const char *name) {
     for (Book *book = review->books; book < review->books + review->book_count; book++)
         if (text_equal(book->name, name))
@@ -113,10 +118,9 @@ static void note_unmatched(Comparison *comparison, size_t run, const char *what)
     }
 }
 
-// Only steady or bounded values count: the intervals must be apart, and the values over 2% too.
+// The intervals must be apart, and the values over 2% too.
 static bool has_changed(const Estimate *before, const Estimate *after) {
-    return before->status < STATUS_NOISY && after->status < STATUS_NOISY &&
-           (after->low > before->high || after->high < before->low) &&
+    return (after->low > before->high || after->high < before->low) &&
            fabs(after->value - before->value) > LEAST_CHANGE * fabs(before->value);
 }
 
@@ -131,8 +135,9 @@ static size_t add_changes_in(Grid *grid, const char *name, const Measurement *be
         const Point *old = map_get(&points, hash_text(HASH_START, point->label));
         const Estimate *first = old ? point_estimate(old, "cycles", ORIGIN_COUNT) : NULL,
                        *second = point_estimate(point, "cycles", ORIGIN_COUNT);
-        *matched += old != NULL;
-        if (!old || !has_changed(first, second))
+        bool comparable = old && first->status < STATUS_NOISY && second->status < STATUS_NOISY;
+        *matched += comparable;
+        if (!comparable || !has_changed(first, second))
             continue;
         changed++;
         if (grid->cell_count == MOST_CHANGES * grid->column_count)
@@ -162,16 +167,18 @@ static bool add_changes(Comparison *comparison, size_t earlier, size_t later) {
                               : 0;
         }
     }
-    const char *summary =
-        arena_format(arena, "From run %s to run %s, %zu of %s changed by more than both intervals and 2%%",
-                     comparison->labels[earlier], comparison->labels[later], changed,
-                     wording_count(arena, matched, "shared point"));
+    const char *summary = arena_format(arena,
+                                       "From run %s to run %s, %zu of the %s that both measured in quiet "
+                                       "changed by more than both intervals and 2%%",
+                                       comparison->labels[earlier], comparison->labels[later], changed,
+                                       wording_count(arena, matched, "point"));
     warnings_add(review->warnings, "%s", summary);
     if (changed)
         pages_add_grid(&comparison->pages, &grid, summary)->detail =
             changed > MOST_CHANGES ? arena_format(arena, "These are the first %d.", MOST_CHANGES) : NULL;
     else
-        pages_add(&comparison->pages, BLOCK_PARAGRAPH, arena_format(arena, "%s.", summary));
+        pages_add(&comparison->pages, comparison->count > RUNS_PER_TABLE ? BLOCK_NOTE : BLOCK_PARAGRAPH,
+                  arena_format(arena, "%s.", summary));
     return changed > 0;
 }
 
@@ -180,8 +187,7 @@ static bool add_all_changes(Comparison *comparison) {
     bool differ = false, headed = false;
     for (size_t later = 1; later < comparison->count; later++) {
         for (size_t earlier = later; earlier--;) {
-            if (!text_equal(facts_get(facts_of(comparison, earlier), "cpu_id"),
-                            facts_get(facts_of(comparison, later), "cpu_id")))
+            if (!share_a_cpu(comparison, earlier, later))
                 continue;
             if (!headed)
                 pages_add(&comparison->pages, BLOCK_CHAPTER, "Changes on one kind of CPU");
@@ -219,18 +225,27 @@ static const Cell *cell_like(const Book *book, const Book *home, const Cell *mod
     return NULL;
 }
 
+static bool is_first_of_its_cpu(const Comparison *comparison, size_t run) {
+    for (size_t earlier = 0; earlier < run; earlier++)
+        if (share_a_cpu(comparison, earlier, run))
+            return false;
+    return true;
+}
+
+// Ports are one CPU's own, so each run gets its own figure of them; among many runs, each kind of CPU.
 static void add_figure(Comparison *comparison, const Book *home, const Cell *model) {
+    bool apart = model->kind == CELL_PORTS || model->kind == CELL_FRONTEND;
+    size_t most = apart ? 1 : MOST_RUNS_PER_FIGURE;
     Sighting *sightings = NEW(comparison->pages.arena, Sighting, comparison->count);
     size_t count = 0;
     for (size_t run = 0; run < comparison->count; run++) {
         Book *book = book_named(&comparison->reviews[run], home->name);
         const Cell *cell = cell_like(book, home, model);
-        if (cell)
+        if (cell && (!apart || comparison->count <= RUNS_PER_TABLE || is_first_of_its_cpu(comparison, run)))
             sightings[count++] = (Sighting){&comparison->reviews[run], book, cell, comparison->labels[run]};
     }
-    for (size_t first = 0; first < count; first += MOST_RUNS_PER_FIGURE)
-        show_cell(&comparison->pages, sightings + first,
-                  count - first < MOST_RUNS_PER_FIGURE ? count - first : MOST_RUNS_PER_FIGURE);
+    for (size_t first = 0; first < count; first += most)
+        show_cell(&comparison->pages, sightings + first, count - first < most ? count - first : most);
 }
 
 static void add_book(Comparison *comparison, const Book *home) {

@@ -164,6 +164,8 @@ const char *scene_metric_label(Scene *scene, const char *metric) {
 void scene_finish(Scene *scene, Block *block) {
     Buffer detail = {0};
     buffer_format(&detail, "Measurement %s", scene->measurement->name);
+    if (!scene->varies[KEY_MACHINE] && *scene->subjects->sighting->machine)
+        buffer_format(&detail, " of run %s", scene->subjects->sighting->machine);
     for (size_t key = KEY_KERNEL; key < scene->key_count; key++)
         if (!scene->varies[key])
             buffer_format(&detail, key == KEY_KERNEL ? ", %s \"%s\"" : ", %s=%s", scene_key_name(scene, key),
