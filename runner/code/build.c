@@ -38,6 +38,17 @@ static const char *missing_tool(Builder *builder, const Kernel *kernel) {
     return *(char *)*known ? *known : NULL;
 }
 
+static const char *why_skipped(Builder *builder, const Kernel *kernel) {
+    if (kernel->skipped)
+        return kernel->skipped;
+    if (kernel->offset % arch.instruction_alignment)
+        return arena_format(builder->arena,
+                            "no %s instruction can start at offset %" PRIu64
+                            ", which is not a multiple of %u",
+                            arch.name, kernel->offset, arch.instruction_alignment);
+    return missing_tool(builder, kernel);
+}
+
 static bool add_checks(Builder *builder, Program *program, const uint64_t *globals) {
     const Kernel *kernel = program->kernel;
     program->checks = NEW(builder->arena, Check, kernel->expected_count);
@@ -131,8 +142,7 @@ static bool build_round(Builder *builder, const Kernel *kernels, size_t count, P
     for (size_t i = 0; i < count; i++) {
         const Kernel *kernel = &kernels[i];
         Program *program = &programs[i];
-        *program = (Program){.kernel = kernel,
-                             .skipped = kernel->skipped ? kernel->skipped : missing_tool(builder, kernel)};
+        *program = (Program){.kernel = kernel, .skipped = why_skipped(builder, kernel)};
         if (program->skipped)
             continue;
         program->images = NEW(builder->arena, Image, kernel->threads);

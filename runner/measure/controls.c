@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static const double MOST_ERROR = 0.05, WIDEST_CORE = 16, LEAST_HERTZ = 0.3e9, LEAST_MULTIPLY_CYCLES = 1.25;
+static const double MOST_ERROR = 0.05, WIDEST_CORE = 18, LEAST_HERTZ = 0.3e9, LEAST_MULTIPLY_CYCLES = 1.25;
 
 double controls_expected(const char *kernel, const char *architecture) {
     return text_equal(kernel, "add")                                              ? 1

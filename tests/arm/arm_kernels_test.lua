@@ -76,6 +76,8 @@ test("what Arm cannot run is skipped, with the reason", function()
     { "x86", [[body = "add rax, rbx"]], skipped = { "no code for aarch64" } },
     { "both", [[body = "ud2", aarch64 = { body = "add x1, x1, 1", expect = { x1 = 1 } }]] },
     { "32 bits", [[c = "void kernel(uint64_t n) {}", bits = 32]], skipped = { "x86 only" } },
+    { "odd", [[offset = 6, aarch64 = { body = "nop" }]], skipped = { "offset 6", "multiple of 4" } },
+    { "odd c", [[offset = 1, c = "void kernel(uint64_t n) {}"]], skipped = { "offset 1", "multiple of 4" } },
   }
 end)
 

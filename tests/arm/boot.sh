@@ -22,7 +22,7 @@ system_files() {
 
 mkdir -p "$stage/files/cyclebook/build"
 cp -R tests experiments lua "$stage/files/cyclebook"
-cp "$folder/cyclebook" "$stage/files/cyclebook/build"
+cp "$folder"/cyclebook* "$stage/files/cyclebook/build"
 [ ! -d "$folder/tests" ] || cp -R "$folder/tests" "$stage/files/cyclebook/build"
 cp tests/arm/init.sh "$stage/files/init"
 printf '%s\n' "$2" >"$stage/files/job.sh"

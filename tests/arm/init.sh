@@ -8,6 +8,8 @@ chmod 1777 /tmp
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
+mkdir /dev/pts
+mount -t devpts devpts /dev/pts
 ln -s /proc/self/fd /dev/fd
 ln -s fd/1 /dev/stdout
 ln -s gcc /usr/bin/cc

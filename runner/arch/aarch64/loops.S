@@ -36,6 +36,8 @@ arch_ticks:
         .endr
         end_timed
 
+// Within one page: across two, an emulator's jumps are so slow that its NOPs seem to take a real core's time.
+        .p2align 10
         begin_timed arch_time_gate
         .rept   238
         nop
