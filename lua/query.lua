@@ -87,6 +87,9 @@ function query.select(results, conditions)
       check.key(blame.caller(), ('measurement "%s"'):format(results.measured.name), results.index, key)
     elseif type(condition) ~= "table" and type(condition) ~= "function" then
       local having = results.index[key][as_stored(condition)] or {}
+      if key == "kernel" and #having == 0 then
+        blame.fail(blame.caller(), '"%s" has no kernel %s', results.measured.name, check.describe(condition))
+      end
       candidates = #having < #candidates and having or candidates
     end
   end
@@ -144,7 +147,16 @@ for word, sign in pairs { fastest = -1, slowest = 1 } do
     if #rows == 0 then
       blame.fail(blame.caller(), "%s matches no point", describe(results, word, conditions))
     end
-    return point_view(results, native.choose(results.handle, rows, sign), #rows > 1)
+    -- Its metrics are those of one fixed choice. Its axes ask which point wins, which can itself be unsure.
+    local chosen = point_view(results, native.choose(results.handle, rows, sign), #rows > 1)
+    return setmetatable({}, {
+      __index = function(_, name)
+        if results.index[name] then
+          return results.rows[native.choose(results.handle, rows, sign, true)][name]
+        end
+        return chosen[name]
+      end,
+    })
   end
 end
 

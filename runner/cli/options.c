@@ -40,7 +40,8 @@ static const struct {
     [OPTION_SETUP] = {"setup", "CODE", "instructions to run first, untimed"},
     [OPTION_UNROLL] = {"unroll", "N", "copies in the loop (default: about 100 instructions' worth)", NULL, 1,
                        1 << 20, true},
-    [OPTION_COUNTERS] = {"counters", "LIST", "separated by commas (default: instructions,ports)"},
+    [OPTION_COUNTERS] = {"counters", "LIST",
+                         "separated by commas (default: instructions and ports, unprobed)"},
     [OPTION_HELP] = {"help", NULL, "print this"},
 };
 

@@ -62,6 +62,12 @@ static bool read_rows(Paste *paste, const Passage *passage, Part part) {
                                  "this line of the listing cannot be read");
         if (!rest)
             continue;
+        if (text_match(NULL, rest,
+                       "^[ \t]*R_(X86_64|386)_|[ \t]0x0\\(%rip\\).*#.*\\+0x|\\[rip\\+0x0\\].*#.*\\+0x", NULL,
+                       0))
+            return REFUSE_KERNEL(
+                paste->kernel, row.written, paste->error,
+                "this address is not filled in yet; disassemble the linked program, not an object file");
         row.text = after_bytes(rest, &row);
         if (*row.text)
             *PUSH(paste->arena, rows->rows, rows->count) = row;

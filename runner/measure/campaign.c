@@ -173,6 +173,9 @@ static void collect(Drive *drive, size_t index, size_t repetition) {
         for (Drop reason = 0; reason < DROP_COUNT; reason++)
             point->dropped[reason] += harvest->dropped[reason];
     }
+    if (job_of(drive, index)->visit.superlinear)
+        point->caution = "its time grows faster than its count of iterations, so the result depends on the "
+                         "count that the runner chose; fix it with `iterations`";
     if (job_of(drive, index)->chase_restarts)
         point->caution = CHASE_RESTARTS;
 }

@@ -7,8 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-// Interrupts hit over a tenth of samples of 80 µs. Kernels that miss the caches need that long to average.
-static const double SAMPLE_SECONDS = 10e-6, LARGE_DATA_SAMPLE_SECONDS = 60e-6;
+// Interrupts hit over a tenth of samples of 80 µs. Kernels with large data need longer ones, to
+// average their misses and to come back to each line before the neighbours have evicted it.
+static const double SAMPLE_SECONDS = 10e-6, LARGE_DATA_SAMPLE_SECONDS = 200e-6;
 static const double LEAST_SAMPLE_TICKS = 1500; // for slow timers
 // Beyond this a sample warms itself up, and outlasts the primer's effect.
 static const double LONG_SAMPLE_SECONDS = 500e-6, VERY_LONG_SAMPLE_SECONDS = 20e-3;
@@ -17,7 +18,7 @@ static const double MOST_PRIMING_SECONDS = 20e-3, PRIMED_WITHIN = 0.008;
 static const double WARMING_SECONDS_PER_BYTE = 8e-9, MOST_WARMING_SECONDS = 30e-3;
 static const double MOVE_AFTER_SECONDS = 4e-3;
 enum {
-    LARGE_DATA_BYTES = 256 << 10,
+    LARGE_DATA_BYTES = 128 << 10,
     HISTORY = 128,
     CALLS_WHILE_WAITING = 2,
     MOST_MULTIPLEXED = 20,
@@ -45,12 +46,15 @@ Sizing sampler_size(const Rig *rig, const Scale *scale, Visit *visit) {
     if (!time_call(rig, scale, 1, &seconds))
         return SIZING_MISBEHAVED;
     double single = seconds;
+    int quadruplings = 0;
     for (visit->iterations = 1; visit->iterations < MOST_ITERATIONS; visit->iterations *= 2) {
         if (!time_call(rig, scale, 2 * visit->iterations, &doubled))
             return SIZING_MISBEHAVED;
         // Noise can fake one doubling, but not growth in step with the count from the very start.
         if (visit->iterations == 1 || doubled > 2.5 * single)
             once = fmin(once, fmax(0, 2 * seconds - doubled));
+        quadruplings = doubled > 3 * seconds ? quadruplings + 1 : 0;
+        visit->superlinear = quadruplings >= 3;
         double negligible = seconds >= 0.1 ? 0.5 : seconds >= 1e-3 ? 0.02 : 0.002;
         if (seconds >= wanted && once <= negligible * seconds)
             return SIZING_DONE;

@@ -49,6 +49,7 @@ typedef struct {
     uint64_t call;       // nonzero: keep only this call after loading
     uint64_t data_bytes; // large data is given time to fill the caches
     bool cold;
+    bool superlinear; // found by sizing: twice the iterations take far more than twice the time
 } Visit;
 
 typedef struct {

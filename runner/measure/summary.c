@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+static const double COARSE = 0.1;
 enum { ENOUGH_QUIET_REPETITIONS = 5 };
 
 typedef struct {
@@ -38,17 +39,26 @@ static double value_of(const Deriver *deriver, const Metric *metric, const Sampl
     return ((double)count->value - (double)count->overhead) / units;
 }
 
+// Reading the clock overlaps the kernel's ends by an unknown part of its own cost, and the clock has steps.
+static double resolution_of(const Deriver *deriver, const Metric *metric, const Sample *sample) {
+    Sample least = *sample;
+    least.ticks = sample->overhead_ticks + sample->overhead_ticks / 2 + 1;
+    return value_of(deriver,
+                    &(Metric){.origin = metric->origin == ORIGIN_TIMED ? ORIGIN_TIMED : ORIGIN_CALIBRATED},
+                    &least);
+}
+
 typedef struct {
     double medians[MOST_REPETITIONS];
     size_t count, offered, value_count;
-    double timer_error; // relative
+    double resolution; // in the metric's unit
 } Gathered;
 
 // A repetition is quiet if most of its samples are, and then only those count.
 static void gather(const Deriver *deriver, const Metric *metric, bool quiet_only, Gathered *gathered) {
     const Point *point = deriver->point;
     gathered->count = gathered->offered = gathered->value_count = 0;
-    gathered->timer_error = INFINITY;
+    gathered->resolution = INFINITY;
     for (size_t at = 0; at < point->sample_count && gathered->count < MOST_REPETITIONS;) {
         double *values = deriver->values + gathered->value_count;
         size_t offered = 0, used = 0;
@@ -59,9 +69,7 @@ static void gather(const Deriver *deriver, const Metric *metric, bool quiet_only
             if (!serves(sample, metric) || (quiet_only && !gate_passes(&deriver->grounds->scale, sample)))
                 continue;
             values[used++] = value_of(deriver, metric, sample);
-            // Reading the clock overlaps the kernel's ends by an unknown part of its own cost.
-            gathered->timer_error = fmin(gathered->timer_error, (double)sample->overhead_ticks / 2 /
-                                                                    fmax(1, sample_net_ticks(sample)));
+            gathered->resolution = fmin(gathered->resolution, resolution_of(deriver, metric, sample));
         }
         gathered->offered += offered > 0;
         if (2 * used > offered) {
@@ -108,12 +116,15 @@ static void estimate_from_samples(const Deriver *deriver, const Metric *metric, 
     estimate->repetitions = arena_copy(arena, gathered.medians, gathered.count * sizeof(double));
     estimate->count = gathered.count;
     bool is_time = !metric->counter || text_equal(metric->name, "cycles");
-    if (is_time)
-        estimate->least_error =
-            fmax(gathered.timer_error, metric->origin == ORIGIN_CALIBRATED ? grounds->calibration_error : 0);
+    estimate->resolution = is_time ? gathered.resolution : 0;
+    estimate->least_error = metric->origin == ORIGIN_CALIBRATED ? grounds->calibration_error : 0;
     // A count near zero may vary by many times itself and still be steady.
     Scatter scatter = {deriver->values, gathered.value_count, is_time ? 0 : 1 / deriver->point->per};
     estimate_summarise(arena, estimate, &scatter);
+    if (estimate->low < 0 && estimate->value >= 0)
+        estimate->low = 0;
+    if (estimate->resolution > COARSE * fabs(estimate->value))
+        add_note(arena, estimate, "a sample is too short for the clock; give it more iterations");
     if (metric->counter && !metric->counter->proven && estimate->value == 0)
         add_note(arena, estimate, "this event was never seen to count here");
     if (metric->counter && deriver->point->threads > 1)

@@ -78,7 +78,9 @@ static int add_note(lua_State *lua) {
     return 0;
 }
 
-// native.choose(measurement, rows, sign): the row whose first repetitions have the most cycles, times sign.
+// With `varying`, the choice is made afresh in each resample, so that the interval shows how sure it is.
+// native.choose(measurement, rows, sign, varying): the row whose first repetitions have the most cycles,
+// times sign.
 static int choose(lua_State *lua) {
     Reader *reader = interpreter_of(lua)->reader;
     double sign = lua_tonumber(lua, 3), best = -INFINITY;
@@ -89,6 +91,10 @@ static int choose(lua_State *lua) {
         if (reader && cycles->status >= STATUS_NOISY)
             reader_touch(reader, cycles, point->label);
         double score = sign * estimate_choosing_value(cycles);
+        if (reader && lua_toboolean(lua, 4)) {
+            double varied = sign * reader_value(reader, cycles, 0, point->label);
+            score = reader_is_first(reader) ? score : varied;
+        }
         if (!chosen || score > best) {
             chosen = lua_tointeger(lua, -1);
             best = isnan(score) ? -INFINITY : score;

@@ -77,7 +77,11 @@ void pressure_conclude(const Trials *trials, const Machine *machine, Survey *sur
         double excess = machine->units[unit].costs[UNIT_MUL] - 1;
         if (pressure->unavailable || unit == UNIT_MUL)
             continue;
-        bool disturbed = excess > 0 && !(multiplies->value < AGREEMENT);
+        if (excess > 0 && multiplies->unavailable) { // without that count, this one cannot be corrected
+            *pressure = *multiplies;
+            continue;
+        }
+        bool disturbed = excess > 0 && multiplies->value >= AGREEMENT;
         bool countable = fabs(multiplies->value - round(multiplies->value)) <= NEARLY_WHOLE &&
                          round(multiplies->value) <= MOST_MULTIPLIES;
         *pressure = pressure_read(trials, machine, survey->first[unit], WEAVINGS, disturbed);

@@ -55,6 +55,10 @@ static double allowance_for_skew(size_t count) {
     return 1 + 2 / (double)count;
 }
 
+static double instrument_error(const Estimate *estimate) {
+    return hypot(estimate->least_error * estimate->value, estimate->resolution);
+}
+
 static void set_interval(Estimate *estimate) {
     double sorted[MOST_REPETITIONS], sum = 0, mean = 0, squares = 0;
     size_t count = estimate->count, trimmed = trimmed_each_side(count), kept = count - 2 * trimmed;
@@ -71,7 +75,7 @@ static void set_interval(Estimate *estimate) {
     estimate->half_width = kept < 2 ? INFINITY
                                     : allowance_for_skew(count) * stats_t(kept - 1) *
                                           sqrt(squares / (double)(kept * (kept - 1)));
-    double half_width = hypot(estimate->half_width, estimate->least_error * estimate->value);
+    double half_width = hypot(estimate->half_width, instrument_error(estimate));
     estimate->low = kept < 2 ? NAN : estimate->value - half_width;
     estimate->high = kept < 2 ? NAN : estimate->value + half_width;
 }
@@ -136,6 +140,7 @@ void estimate_summarise(Arena *arena, Estimate *estimate, const Scatter *scatter
         return;
     memcpy(sorted, estimate->repetitions, count * sizeof(double));
     double scale = fmax(fabs(stats_median(sorted, count)), scatter->least_scale);
+    scale = fmax(scale, 2 * estimate->resolution / AGREEMENT); // a clock's steps are no modes
     Modes found = find_modes(sorted, count, scale, 0.2);
     if (found.count < 2 && scatter->sample_count >= 12) {
         double *samples = memory_resize(NULL, scatter->sample_count * sizeof(double));
@@ -156,6 +161,8 @@ void estimate_summarise(Arena *arena, Estimate *estimate, const Scatter *scatter
     else
         estimate->note = arena_format(arena, "repetitions range from %.*g to %.*g", digits_of(sorted[0]),
                                       sorted[0], digits_of(sorted[count - 1]), sorted[count - 1]);
+    estimate->low -= instrument_error(estimate);
+    estimate->high += instrument_error(estimate);
 }
 
 Estimate estimate_from_rest(const Estimate *estimate, size_t skipped) {

@@ -23,6 +23,7 @@ typedef struct {
     double value, low, high;   // NAN where there is none
     double half_width;         // from the repetitions alone; INFINITY for one repetition
     double least_error;        // relative: what the calibration leaves open
+    double resolution;         // absolute: what the clock leaves open
     const double *repetitions; // each one's median, in the order measured
     size_t count;
     const Mode *modes; // the likeliest first; only if there are several
@@ -35,8 +36,9 @@ typedef struct {
     double least_scale; // differences count against the value or this, whichever is larger
 } Scatter;
 
-// Completes an estimate that has its repetitions and least_error. An `ok` status becomes `unstable` if they
-// disagree; then the interval is their whole range and, if there are modes, the value is the likeliest.
+// Completes an estimate that has its repetitions, least_error and resolution. An `ok` status becomes
+// `unstable` if they disagree; then the interval is their whole range and, if there are modes, the value is
+// the likeliest.
 void estimate_summarise(Arena *arena, Estimate *estimate, const Scatter *scatter);
 // The estimate without its first `skipped` repetitions.
 Estimate estimate_from_rest(const Estimate *estimate, size_t skipped);

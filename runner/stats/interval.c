@@ -37,10 +37,15 @@ struct Reader {
     uint64_t resample; // 0 for the plain evaluation
     bool together;     // every point gets the same repetitions
     bool first;        // only the first evaluation adds to the outcome
+    size_t reads;
     Outcome outcome;
     const char *worst;
     Buffer notes;
 };
+
+bool reader_is_first(const Reader *reader) {
+    return reader->first;
+}
 
 void reader_note(Reader *reader, const char *note) {
     if (reader->first && !(reader->notes.bytes && strstr(reader->notes.bytes, note))) {
@@ -107,7 +112,7 @@ static double resampled(Reader *reader, Input *input) {
     if (estimate->least_error > 0)
         deviation +=
             estimate->value * estimate->least_error / Z_95 * (random_normal(&own) + random_normal(&common));
-    return estimate->value + deviation;
+    return estimate->value + deviation + estimate->resolution / Z_95 * random_normal(&own);
 }
 
 double reader_value(Reader *reader, const Estimate *estimate, size_t skipped, const char *point) {
@@ -115,6 +120,7 @@ double reader_value(Reader *reader, const Estimate *estimate, size_t skipped, co
     if (estimate->status >= STATUS_SKIPPED)
         return NAN;
     Input *input = find_input(reader, estimate, skipped, point);
+    reader->reads++;
     if (is_a_range(estimate))
         return input->push > 0 ? estimate->high : input->push < 0 ? estimate->low : estimate->value;
     return reader->resample && input->estimate.count > 1 ? resampled(reader, input) : input->estimate.value;
@@ -209,8 +215,16 @@ bool interval_evaluate(Arena *arena, Formula *formula, void *context, size_t res
     bool has_value = evaluated && outcome->status < STATUS_SKIPPED;
     outcome->value = has_value ? value : NAN;
     outcome->low = outcome->high = NAN;
-    if (isfinite(outcome->value) && resamples && outcome->least_repetitions > 1)
+    size_t first_reads = reader->reads;
+    if (isfinite(outcome->value) && resamples && outcome->least_repetitions > 1) {
         find_interval(&evaluation, resamples, outcome);
+        if (first_reads && reader->reads == first_reads) {
+            outcome->low = outcome->high = NAN;
+            buffer_separate(&reader->notes, "; ");
+            buffer_text(&reader->notes,
+                        "the function read its values only once; it must not keep them between calls");
+        }
+    }
     outcome->note = buffer_finish(&reader->notes, arena);
     arena_free(&reader->arena);
     return evaluated || outcome->status >= STATUS_SKIPPED;

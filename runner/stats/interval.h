@@ -14,6 +14,8 @@ typedef bool Formula(void *context, Reader *reader, double *result, Error *error
 double reader_value(Reader *reader, const Estimate *estimate, size_t skipped, const char *point);
 // Records that the function depends on an estimate, as a choice among points does, without using its value.
 void reader_touch(Reader *reader, const Estimate *estimate, const char *point);
+// Whether this is the evaluation that gives the value, and not one of those that give its interval.
+bool reader_is_first(const Reader *reader);
 void reader_note(Reader *reader, const char *note);
 
 typedef struct {

@@ -14,8 +14,8 @@ Header columns_of(Arena *arena, SheetKind kind, const Measurement *measurement) 
         [SHEET_COUNTERS] = "metric,event,pass,proven,note",
         [SHEET_POINTS] = "code_hash,unroll,per,status,note,thread_count,plan_hash,listing_hash,caution",
         [SHEET_SAMPLES] =
-            "point,repetition,pass,sample,cpu,iterations,ticks,overhead_ticks,calibration_before,"
-            "calibration_after,gate_before,gate_after,primer_ticks",
+            ("point,repetition,pass,sample,cpu,iterations,ticks,overhead_ticks,calibration_before,"
+             "calibration_after,gate_before,gate_after,primer_ticks"),
         [SHEET_LISTINGS] = "listing_hash,part,address,bytes,instruction,flow,target,hot",
         [SHEET_MODEL] = "point,model,metric,value,note",
         [SHEET_SUMMARY] = "metric,value,low,high,repetitions,origin,status,note",

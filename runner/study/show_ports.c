@@ -98,7 +98,8 @@ static const char *short_name(Arena *arena, const char *metric) {
     if (!text_match(arena, metric, "^(port_|dispatched_)(Zn[0-9]?|[NV][0-9]Unit)?(.+)", groups, 3))
         return metric;
     for (char *at = (char *)groups[2]; *at; at++)
-        *at = *at == '_' && at[1] >= '0' && at[1] <= '9' ? '+' : *at;
+        if (*at == '_' && at[1] >= '0' && at[1] <= '9')
+            *at = '+';
     return groups[2];
 }
 

@@ -94,7 +94,7 @@ test("an error in a function is named, and the report is still written", functio
   end
   expect.each({
     { claiming "return m:at { kernel = 'k' }.cycles", "matches 6 points" },
-    { claiming "return m:at { kernel = 'q', a = 1, b = 'x' }.cycles", "matches 0 points" },
+    { claiming "return m:at { a = 77, b = 'x' }.cycles", "matches 0 points" },
     { claiming "return m:at { kernl = 'k' }.cycles", "`kernel`" },
     { claiming "return m.at { kernel = 'k' }.cycles", "colon" },
     { claiming "return m:at { kernel = 'k', a = 1, b = 'x' }.cylces", "`cycles`" },

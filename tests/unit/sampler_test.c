@@ -24,7 +24,7 @@ typedef struct Machine {
     double other_mode;            // the cycles of every third repetition; 0 for none
     double jitter;
     int rung; // of the front end's throttle, which the primer opens by one at a time
-    bool throttled_for_good, two_cores;
+    bool throttled_for_good, two_cores, quadratic;
     int core, repetition, reloads;
     uint64_t calls_since_load;
     double running_seconds; // of the kernel, in this visit
@@ -75,6 +75,7 @@ static bool call(void *context, uint64_t iterations, Taken *taken) {
     double cycles =
         machine->other_mode > 0 && machine->repetition % 3 == 2 ? machine->other_mode : machine->cycles;
     double start = machine->now;
+    cycles *= machine->quadratic ? (double)iterations : 1;
     cycles += machine->cold_cycles * exp(-machine->running_seconds / 0.3e-3);
     cycles *=
         (is_busy(machine) ? 1.9 : 1) * (1 + 0.1 * machine->rung) * (machine->calls_since_load++ ? 1 : 5);
@@ -308,7 +309,8 @@ static void equal_samples_are_no_surer_than_the_calibration(void **state) {
     start(&machine, WIDTH, 10);
     const Estimate *cycles = measure(&machine, &visited);
     assert_steady(cycles, 10, 1e-4);
-    assert_near(cycles->high - cycles->value, 10 * LEAST_CALIBRATION_ERROR, 1e-4);
+    double clock = (OVERHEAD_TICKS / 2.0 + 1) / 0.8 / TRACE_ITERATIONS; // at 0.8 ticks a cycle
+    assert_near(cycles->high - cycles->value, hypot(10 * LEAST_CALIBRATION_ERROR, clock), 1e-4);
 }
 
 static void one_repetition_has_no_interval(void **state) {
@@ -363,6 +365,18 @@ static void sizing_outgrows_what_a_kernel_does_once(void **state) {
     }
 }
 
+static void time_that_grows_with_the_square_is_noticed(void **state) {
+    (void)state;
+    for (int quadratic = 0; quadratic < 2; quadratic++) {
+        Machine machine = {.cycles = 3, .quadratic = quadratic, .calls_since_load = 1};
+        Rig rig = rig_of(&machine);
+        Visit plan = {0};
+        start(&machine, WIDTH, 10);
+        assert_int_equal(sampler_size(&rig, &machine.conditions.scale, &plan), SIZING_DONE);
+        assert_int_equal(plan.superlinear, quadratic);
+    }
+}
+
 static void pilots_that_scatter_ask_for_more_repetitions(void **state) {
     (void)state;
     assert_int_equal(campaign_repetitions((double[]){3, 3.001, 3.002, 3, 9}, 5, 0.002, false), 7);
@@ -389,6 +403,7 @@ int main(void) {
         cmocka_unit_test(a_long_kernel_keeps_few_samples_and_is_right),
         cmocka_unit_test(a_first_call_is_taken_again_only_after_reloading),
         cmocka_unit_test(sizing_outgrows_what_a_kernel_does_once),
+        cmocka_unit_test(time_that_grows_with_the_square_is_noticed),
         cmocka_unit_test(pilots_that_scatter_ask_for_more_repetitions),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

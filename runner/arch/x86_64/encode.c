@@ -43,7 +43,7 @@ typedef struct {
     uint32_t type;
     bool elf32;
     RelocationKind kind;
-    size_t bytes;
+    unsigned bytes;
     bool relative, is_signed;
 } Relocation;
 
