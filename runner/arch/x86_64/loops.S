@@ -41,9 +41,13 @@ arch_ticks:
         .endr
         end_timed
 
-// With the fused branch, 240 slots: a whole number of cycles at widths 3, 4, 5, 6 and 8.
+// With the fused branch, 240 slots: a whole number of cycles at widths 3, 4, 5, 6 and 8. The two long NOPs
+// keep the branch off a 32-byte boundary, where Skylake's microcode would bar it from the µop cache.
         begin_timed arch_time_gate
-        .rept   239
+        .rept   2
+        .byte   0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0
+        .endr
+        .rept   237
         .byte   0x0f, 0x1f, 0x40, 0x00
         .endr
         end_timed
