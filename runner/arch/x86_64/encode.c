@@ -41,27 +41,26 @@ void arch_write_traps(uint8_t *code, size_t bytes) {
 
 typedef struct {
     uint32_t type;
-    bool elf32;
     RelocationKind kind;
     unsigned bytes;
-    bool relative, is_signed;
+    bool elf32, relative, is_signed;
 } Relocation;
 
 static const Relocation *find_relocation(uint32_t type, bool elf32) {
     static const Relocation unknown, known[] = {
-                                         {R_X86_64_64, false, RELOCATION_DIRECT, 8, false, false},
-                                         {R_X86_64_32, false, RELOCATION_DIRECT, 4, false, false},
-                                         {R_X86_64_32S, false, RELOCATION_DIRECT, 4, false, true},
-                                         {R_X86_64_PC8, false, RELOCATION_DIRECT, 1, true, true},
-                                         {R_X86_64_PC32, false, RELOCATION_DIRECT, 4, true, true},
-                                         {R_X86_64_PC64, false, RELOCATION_DIRECT, 8, true, true},
-                                         {R_X86_64_PLT32, false, RELOCATION_CALL, 4, true, true},
-                                         {R_X86_64_GOTPCREL, false, RELOCATION_TABLE, 4, true, true},
-                                         {R_X86_64_GOTPCRELX, false, RELOCATION_TABLE, 4, true, true},
-                                         {R_X86_64_REX_GOTPCRELX, false, RELOCATION_TABLE, 4, true, true},
-                                         {R_386_32, true, RELOCATION_DIRECT, 4, false, false},
-                                         {R_386_PC32, true, RELOCATION_DIRECT, 4, true, true},
-                                         {R_386_PLT32, true, RELOCATION_CALL, 4, true, true},
+                                         {R_X86_64_64, RELOCATION_DIRECT, 8, false, false, false},
+                                         {R_X86_64_32, RELOCATION_DIRECT, 4, false, false, false},
+                                         {R_X86_64_32S, RELOCATION_DIRECT, 4, false, false, true},
+                                         {R_X86_64_PC8, RELOCATION_DIRECT, 1, false, true, true},
+                                         {R_X86_64_PC32, RELOCATION_DIRECT, 4, false, true, true},
+                                         {R_X86_64_PC64, RELOCATION_DIRECT, 8, false, true, true},
+                                         {R_X86_64_PLT32, RELOCATION_CALL, 4, false, true, true},
+                                         {R_X86_64_GOTPCREL, RELOCATION_TABLE, 4, false, true, true},
+                                         {R_X86_64_GOTPCRELX, RELOCATION_TABLE, 4, false, true, true},
+                                         {R_X86_64_REX_GOTPCRELX, RELOCATION_TABLE, 4, false, true, true},
+                                         {R_386_32, RELOCATION_DIRECT, 4, true, false, false},
+                                         {R_386_PC32, RELOCATION_DIRECT, 4, true, true, true},
+                                         {R_386_PLT32, RELOCATION_CALL, 4, true, true, true},
                                      };
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (known[i].type == type && known[i].elf32 == elf32)
