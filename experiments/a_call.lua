@@ -13,9 +13,16 @@ A speed-up is the time before a change over the time after it, so below 1 it is 
 published effect; where no figure was published, for 5%, or for 25% if the effect was called large.
 ]]
 
+if host.arch == "aarch64" then
+  text [[
+  This machine runs AArch64 versions of the loops, under their x86 names. An add to memory is a load, an add and a
+  store, a NOP has four bytes, the fences are `dmb ishld`, `dmb ishst` and `dmb ish`, and the lock is `stadd`.
+  ]]
+end
+
 local BOTH = { false, true }
 local COUNTER = { counter = { size = 8 } }
-local EMPTY = "empty: rep ret"
+local EMPTY, ARM_EMPTY = "empty: rep ret", "empty: ret"
 local PUBLISHED_ITERATIONS = 400000000
 
 local function speed_up(before, after)
@@ -45,7 +52,7 @@ end
 section "The anomaly"
 
 -- The original counts rax up to 400,000,000. Starting it short of that keeps the bytes as they were.
-local function original(name, first, length)
+local function original(name, first, length, arm_first)
   return kernel(name) {
     setup = "mov eax, 400000000\n sub rax, rdi",
     loop = "1:\n" .. first .. "\n" .. [[
@@ -59,15 +66,27 @@ local function original(name, first, length)
     data = COUNTER,
     offset = 56,
     expect = { iterations = 1000, rdx = 1000 * 400000000 - 500500, bytes = length },
+    aarch64 = {
+      setup = "mov x3, 0x8400\n movk x3, 0x17d7, lsl 16\n sub x1, x3, x0\n adrp x4, counter",
+      loop = "1:\n" .. arm_first .. "\n" .. [[
+        ldr x2, [x4]
+        add x2, x2, x1
+        add x1, x1, 1
+        cmp x1, x3
+        str x2, [x4]
+        b.ne 1b]],
+      helpers = ARM_EMPTY,
+      expect = { iterations = 1000, x2 = 1000 * 400000000 - 500500 },
+    },
   }
 end
 
 local calls = measure "calls" {
   kernels = {
-    original("tight", "", 29),
-    original("call", "call empty", 34),
-    original("two calls", "call empty\n call empty", 39),
-    original("two jumps", "jmp 2f\n 2: jmp 3f\n 3:", 33),
+    original("tight", "", 29, ""),
+    original("call", "call empty", 34, "bl empty"),
+    original("two calls", "call empty\n call empty", 39, "bl empty\n bl empty"),
+    original("two jumps", "jmp 2f\n 2: jmp 3f\n 3:", 33, "b 2f\n 2: b 3f\n 3:"),
   },
   sweep = { ssbd = BOTH },
   counters = { "instructions", "ports", "uops_not_delivered", "branch_misses", "icache_misses" },
@@ -136,10 +155,12 @@ made that faster too, but only when the loop was aligned to 8 bytes and not when
 were not given, so every multiple of 8 in a cache line is tried.
 ]]
 
---- The three-instruction loop. `extra` has text to go before each instruction, and any other fields of the kernel.
+--- The three-instruction loop. `extra` has text to go before each instruction, and any other fields of the kernel;
+--- `extra.arm` stands for it on AArch64.
 local function short(name, extra)
+  local arm = extra.arm or extra
   local function before(instruction, point)
-    local filler = extra[instruction] or ""
+    local filler = (host.arch == "aarch64" and arm or extra)[instruction] or ""
     return (type(filler) == "function" and filler(point) or filler) .. "\n"
   end
   return kernel(name) {
@@ -153,11 +174,24 @@ local function short(name, extra)
     data = COUNTER,
     offset = extra.offset,
     expect = { iterations = 1000, rax = 500500, bytes = extra.bytes },
+    aarch64 = {
+      setup = "mov x3, 1\n adrp x4, counter",
+      loop = function(p)
+        return "1:\n" .. before("add", p) .. (arm.update or "ldr x2, [x4]\n add x2, x2, x0\n str x2, [x4]") .. "\n"
+          .. before("dec", p) .. "subs x0, x0, 1\n" .. before("jne", p) .. "b.ne 1b"
+      end,
+      teardown = "ldr x1, [x4]",
+      offset = arm.offset,
+      requires = arm.requires,
+      expect = { iterations = 1000, x1 = 500500 },
+    },
   }
 end
 
 local function three_nops() return nops(3) end
-local JUMP = "jmp 2f\n 2:"
+local JUMP = host.arch == "aarch64" and "b 2f\n 2:" or "jmp 2f\n 2:"
+-- Only the x86 build of libpfm knows Intel's name.
+local FULL_STORE_BUFFER = host.arch == "x86_64" and "RESOURCE_STALLS:SB" or "stall_store_queue"
 local BY_8, BY_16 = { 8, 24, 40, 56 }, { 0, 16, 32, 48 }
 
 local PORTS = { "port_0", "port_1", "port_2", "port_3", "port_4", "port_5", "port_6", "port_7" }
@@ -169,7 +203,7 @@ local placed = measure "placed" {
     short("three NOPs", { add = three_nops, dec = three_nops, jne = three_nops, bytes = 21 }),
   },
   sweep = { offset = range(0, 56, 8), ssbd = BOTH },
-  counters = { "lsd_uops", "dsb_uops", "mite_uops", "resource_stalls", "RESOURCE_STALLS:SB", table.unpack(PORTS) },
+  counters = { "lsd_uops", "dsb_uops", "mite_uops", "resource_stalls", FULL_STORE_BUFFER, table.unpack(PORTS) },
 }
 
 -- A median, so that one unlucky address does not speak for its whole class.
@@ -202,17 +236,23 @@ on a 32-byte boundary, then just three one-byte NOPs before each. Another reader
 pairs that never jump, packed too densely for the µop cache. The thread left open whether a fence or a lock would do.
 ]]
 
-local PADDED = { add = pad(31), dec = pad(25), jne = pad(29), offset = 1, bytes = 97 }
+local PADDED = {
+  add = pad(31), dec = pad(25), jne = pad(29), offset = 1, bytes = 97,
+  arm = { add = nops(7), dec = nops(5), jne = nops(7), offset = 4 },
+}
 
 local remedies = measure "remedies" {
   kernels = {
     short("plain", {}),
     short("jump", { jne = JUMP, offset = 56 }),
     short("padded", PADDED),
-    short("lfence", { dec = "lfence" }),
-    short("sfence", { dec = "sfence" }),
-    short("mfence", { dec = "mfence" }),
-    short("lock", { update = "lock add [rip + counter], rcx" }),
+    short("lfence", { dec = "lfence", arm = { dec = "dmb ishld" } }),
+    short("sfence", { dec = "sfence", arm = { dec = "dmb ishst" } }),
+    short("mfence", { dec = "mfence", arm = { dec = "dmb ish" } }),
+    short("lock", {
+      update = "lock add [rip + counter], rcx",
+      arm = { update = "stadd x0, [x4]", requires = { "atomics" } },
+    }),
   },
   sweep = { ssbd = BOTH },
   repetitions = 15, -- the plain loop has two speeds on some cores, and a few repetitions might see only one
@@ -277,10 +317,14 @@ local function n_nops(p) return nops(p.n) end
 local delays = measure "delays" {
   kernels = {
     short("NOPs", { add = n_nops, dec = n_nops, jne = n_nops }),
-    short("junk pairs", { dec = function(p) return ("test ebx, ebx\n jz 2f\n 2:\n"):rep(p.n) end }),
+    short("junk pairs", {
+      dec = function(p) return ("test ebx, ebx\n jz 2f\n 2:\n"):rep(p.n) end,
+      arm = { dec = function(p) return ("tst w3, w3\n b.eq 2f\n 2:\n"):rep(p.n) end },
+    }),
     short("false dependency", {
       add = function(p) return ("add rsi, rdx\n"):rep(p.n) end, -- rdx is 0
       update = "add [rsi], rcx",
+      arm = { add = function(p) return ("add x4, x4, x5\n"):rep(p.n) end },
     }),
   },
   sweep = { n = quick and { 0, 1, 3, 5, 8, 9, 12, 16 } or range(0, 16), ssbd = BOTH },
@@ -362,18 +406,30 @@ splitting a compare from its branch, is tested on a loop that is limited by the 
 ]]
 
 local UPDATE = "mov rdx, [rip + counter]\n add rdx, rax\n add rax, 1\n mov [rip + counter], rdx"
+local ARM_UPDATE = "ldr x2, [x4]\n add x2, x2, x1\n add x1, x1, 1\n str x2, [x4]"
+local SUM = 63 * 64 // 2
 
-local function unrolled(name, body)
-  local expect = { iterations = 64, rdx = 63 * 64 // 2 }
-  return kernel(name) { body = body, unroll = 64, helpers = EMPTY, data = COUNTER, ssbd = true, expect = expect }
+local function unrolled(name, body, arm)
+  return kernel(name) {
+    body = body, unroll = 64, helpers = EMPTY, data = COUNTER, ssbd = true, expect = { iterations = 64, rdx = SUM },
+    aarch64 = { setup = "adrp x4, counter", body = arm, helpers = ARM_EMPTY, expect = { iterations = 64, x2 = SUM } },
+  }
+end
+
+local function comparing(name, before, between)
+  return kernel(name) {
+    body = nops(before, 2) .. "cmp eax, 1\n" .. nops(between, 2) .. "je 1f\n 1:",
+    unroll = 12,
+    aarch64 = { body = nops(before) .. "cmp w1, 1\n" .. nops(between) .. "b.eq 1f\n 1:" },
+  }
 end
 
 local branches = measure "branches" {
   kernels = {
-    unrolled("64 copies, tight (ssbd)", UPDATE),
-    unrolled("64 copies, call (ssbd)", "call empty\n" .. UPDATE),
-    kernel "compare next to branch" { body = nops(6, 2) .. "cmp eax, 1\n je 1f\n 1:", unroll = 12 },
-    kernel "compare split from branch" { body = nops(3, 2) .. "cmp eax, 1" .. nops(3, 2) .. "je 1f\n 1:", unroll = 12 },
+    unrolled("64 copies, tight (ssbd)", UPDATE, ARM_UPDATE),
+    unrolled("64 copies, call (ssbd)", "call empty\n" .. UPDATE, "bl empty\n" .. ARM_UPDATE),
+    comparing("compare next to branch", 6, 0),
+    comparing("compare split from branch", 3, 3),
   },
   repetitions = 15, -- the calls, too, can have two speeds
 }
@@ -535,7 +591,7 @@ claim "A full store buffer accounts for few of those extra stalls" {
   id = "A7d",
   value = function()
     local function extra(metric) return slow()[metric] - fast()[metric] end
-    return 100 * extra "RESOURCE_STALLS:SB" / extra "resource_stalls"
+    return 100 * extra(FULL_STORE_BUFFER) / extra "resource_stalls"
   end,
   below = 10, unit = "%",
   published = { cpu = "skylake" },

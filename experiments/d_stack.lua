@@ -11,13 +11,22 @@ as 32-bit code, both normally and with `ssbd`, which turns off the memory renami
 slot as fast as a register. A claim asks for half of the published effect, or for 5% where there is no figure.
 ]]
 
+if host.arch == "aarch64" then
+  text [[This machine runs AArch64 versions on 32-bit registers, where an add to memory is a load, an add and a store.]]
+end
+
 local BOTH = { false, true }
 local SLOT = "dword ptr [ebp - 0x24]"
+local ARM_SLOT = "[sp, 4]"
 local TOTAL = 2051657985
+
+local function arm_add(from, to)
+  return ("ldr w4, %s\n add w4, w4, w1\n str w4, %s"):format(from, to)
+end
 
 -- A sample runs the last iterations of the original. It starts from the sum of those that it skips, m(m - 1)/2, so
 -- that it must end with the published total.
-local function summing(name, work, result)
+local function summing(name, work, result, arm_work)
   return kernel(name) {
     bits = 32,
     setup = [[
@@ -35,6 +44,22 @@ local function summing(name, work, result)
     end,
     teardown = "mov ebx, " .. (result or SLOT),
     expect = { iterations = 1000, eax = 999999999, ebx = result and TOTAL },
+    aarch64 = {
+      setup = [[
+        mov w3, 0xc9ff
+        movk w3, 0x3b9a, lsl 16
+        sub w1, w3, w0
+        sub x2, x1, 1
+        mul x2, x2, x1
+        lsr x2, x2, 1
+        str w2, ]] .. ARM_SLOT,
+      loop = function(p)
+        local lines = type(arm_work) == "function" and arm_work(p) or arm_work
+        return "1:\n" .. lines .. "\n add w1, w1, 1\n cmp w1, w3\n b.lt 1b"
+      end,
+      teardown = result == "esi" and "mov w5, w2" or "ldr w5, " .. ARM_SLOT,
+      expect = { iterations = 1000, w1 = 999999999, w5 = result and TOTAL },
+    },
   }
 end
 
@@ -42,10 +67,12 @@ section "The two loops"
 
 local sums = measure "sums" {
   kernels = {
-    summing("register", "add esi, eax", "esi"),
-    summing("stack", "add " .. SLOT .. ", eax", SLOT),
-    summing("register, also stored", "add esi, eax\n mov " .. SLOT .. ", esi", SLOT),
-    summing("load, add, store elsewhere", "mov edx, [ebp - 0x44]\n add edx, eax\n mov " .. SLOT .. ", edx"),
+    summing("register", "add esi, eax", "esi", "add w2, w2, w1"),
+    summing("stack", "add " .. SLOT .. ", eax", SLOT, arm_add(ARM_SLOT, ARM_SLOT)),
+    summing("register, also stored", "add esi, eax\n mov " .. SLOT .. ", esi", SLOT,
+      "add w2, w2, w1\n str w2, " .. ARM_SLOT),
+    summing("load, add, store elsewhere", "mov edx, [ebp - 0x44]\n add edx, eax\n mov " .. SLOT .. ", edx", nil,
+      arm_add("[sp, 36]", ARM_SLOT)),
   },
   sweep = { ssbd = BOTH },
   counters = { "instructions", "ports" },
@@ -92,15 +119,21 @@ by store forwarding. Then stores that nothing reloads are cheap, and further sum
 These claims use `ssbd`, so that there is a cost to explain.
 ]]
 
+--- `add` gives the code for the sum at a distance in bytes.
+local function each_sum(add)
+  return function(p)
+    local lines = {}
+    for i = 1, p.sums do
+      lines[i] = add(4 * i)
+    end
+    return table.concat(lines, "\n")
+  end
+end
+
 local several = measure "several" {
   kernels = {
-    summing("stack", function(p)
-      local lines = {}
-      for i = 1, p.sums do
-        lines[i] = ("add [ebp - %d], eax"):format(0x20 + 4 * i)
-      end
-      return table.concat(lines, "\n")
-    end, SLOT),
+    summing("stack", each_sum(function(at) return ("add [ebp - %d], eax"):format(0x20 + at) end), SLOT,
+      each_sum(function(at) return arm_add("[sp, " .. at .. "]", "[sp, " .. at .. "]") end)),
   },
   sweep = { sums = quick and { 1, 2, 4, 8, 12 } or range(1, 12), ssbd = BOTH },
 }
@@ -137,6 +170,7 @@ local loads = measure "loads" {
       body = "mov esi, [esi]",
       unroll = 16,
       data = { ring = { size = 4096, fill = chase(64), cursor = "esi" } },
+      aarch64 = { body = "ldr x1, [x1]", data = { ring = { size = 4096, fill = chase(64), cursor = "x1" } } },
     },
   },
 }

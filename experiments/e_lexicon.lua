@@ -8,6 +8,11 @@ half or more. A speed-up is the time before a change over the time after it.
 ]]
 
 local KIB, MIB = 1 << 10, 1 << 20
+local ARM = host.arch == "aarch64"
+
+if ARM then
+  text [[This machine runs AArch64 versions of the kernels, under their x86 names. Rules about x86 alone are skipped.]]
+end
 
 local function about(sentence, id, figure, unit, value, headline)
   claim(sentence) {
@@ -42,8 +47,9 @@ L1, 128 KiB for L2, %d MiB for L3 and 256 MiB for DRAM.
 local function linked(name, stride, huge)
   return kernel(name) {
     body = "mov rsi, [rsi]",
+    aarch64 = { body = "ldr x1, [x1]" },
     unroll = 8,
-    data = { list = { size = "${buffer_bytes}", fill = chase(stride), cursor = "rsi", huge = huge } },
+    data = { list = { size = "${buffer_bytes}", fill = chase(stride), cursor = ARM and "x1" or "rsi", huge = huge } },
   }
 end
 
@@ -87,6 +93,12 @@ local ordered = measure "ordered" {
         position = { size = 8 },
       },
       expect = { iterations = 16, rax = 16 * 64 },
+      aarch64 = {
+        setup = "adrp x4, steps\n adrp x5, position\n ldr x1, [x5]",
+        body = ("ldr x2, [x4, x1]\n add x1, x1, x2\n and x1, x1, %d"):format(DRAM_BYTES - 1),
+        teardown = "str x1, [x5]",
+        expect = { iterations = 16, x1 = 16 * 64 },
+      },
     },
   },
 }
@@ -153,7 +165,8 @@ local line = measure "line" {
     kernel "flush, then load" {
       body = "clflush [rip + block]\n mfence\n movzx eax, byte ptr [rip + block + ${distance}]\n lfence",
       data = { block = { size = 4096 } },
-      requires = { "clflush" },
+      x86_64 = { requires = { "clflush" } },
+      aarch64 = { setup = "adrp x4, block", body = "dc civac, x4\n dsb sy\n ldrb w1, [x4, ${distance}]\n dsb ld" },
     },
   },
   sweep = { distance = DISTANCES },
@@ -182,17 +195,21 @@ of 8 bytes; those at bytes 60 and 4092 of a page straddle two lines and two page
 a counter of their own.
 ]]
 
-local function accessing(name, body)
+local function accessing(name, body, arm_body)
   return kernel(name) {
     setup = "lea rsi, [rip + block + ${address}]",
     body = body,
+    aarch64 = { setup = "adrp x4, block\n add x4, x4, ${address}", body = arm_body },
     unroll = 24,
     data = { block = { size = 8192 } },
   }
 end
 
 local misaligned = measure "misaligned" {
-  kernels = { accessing("load", "mov rax, [rsi]"), accessing("store", "mov [rsi], rax") },
+  kernels = {
+    accessing("load", "mov rax, [rsi]", "ldr x1, [x4]"),
+    accessing("store", "mov [rsi], rax", "str x1, [x4]"),
+  },
   sweep = { address = { 0, 1, 28, 60, 4092 } },
 }
 
@@ -211,8 +228,16 @@ claim "A load that straddles two cache lines is slower" {
 }
 
 local function counting(name, threads, apart)
-  local body = "lock add qword ptr [rip + counters + ${thread} * " .. apart .. "], 1"
-  return kernel(name) { body = body, threads = threads, data = { counters = { size = 4096 } } }
+  return kernel(name) {
+    body = "lock add qword ptr [rip + counters + ${thread} * " .. apart .. "], 1",
+    aarch64 = {
+      setup = "mov x1, 1\n adrp x4, counters\n add x4, x4, ${thread} * " .. apart,
+      body = "stadd x1, [x4]",
+      requires = { "atomics" },
+    },
+    threads = threads,
+    data = { counters = { size = 4096 } },
+  }
 end
 
 local sharing = measure "sharing" {
@@ -240,23 +265,42 @@ claim "Padding cures it: with a line each, they take about as long as one thread
 section "The core"
 
 text [[
-Each of these kernels is one short sequence, repeated. Where cycles cannot be counted they are calibrated against a
-chain of multiplies, so the multiply's latency is judged against a chain of one-cycle adds and not against the clock.
+Each of these kernels is one short sequence, repeated. Where x86's cycles cannot be counted they are calibrated against
+a chain of multiplies, so the multiply's latency is judged against a chain of one-cycle adds and not against the clock.
 ]]
 
 --- `pattern` once for each of the first `count` spare registers, which replace its #.
 local function across(count, pattern)
   local lines = {}
   for i = 1, count do
-    lines[i] = pattern:gsub("#", "r" .. 7 + i)
+    lines[i] = pattern:gsub("#", (ARM and "x" or "r") .. 7 + i)
   end
   return table.concat(lines, "\n") .. "\n"
 end
+
+local ARM_BODIES = {
+  ["dependent adds"] = "add x1, x1, x2",
+  ["dependent multiplies"] = "mul x1, x1, x1",
+  ["independent multiplies"] = across(8, "mul #, #, #"),
+  ["independent loads"] = across(6, "ldr #, [x4]"),
+  ["adds, loads and NOPs"] = across(4, "add #, #, x2\n nop") .. "ldr x1, [x4]\n ldr x3, [x4]",
+  ["4 NOPs, cmp, je"] = nops(4) .. "cmp w1, 1\n b.eq 1f\n 1:",
+  ["cmp, 4 NOPs, je"] = "cmp w1, 1" .. nops(4) .. "b.eq 1f\n 1:",
+  ["store 4 bytes, load 4"] = "str w1, [x4]\n ldr w1, [x4]",
+  ["store 1 byte, load 4"] = "strb w1, [x4]\n ldr w1, [x4]",
+  ["call"] = "bl callee",
+  ["call through a stub"] = "bl stub",
+}
 
 local function repeated(name, body, fields)
   fields = fields or {}
   fields.body, fields.unroll, fields.data = body, fields.unroll or 24, { slot = { size = 64 } }
   fields.setup = "lea rsi, [rip + slot]\n" .. (fields.setup or "")
+  fields.aarch64 = ARM_BODIES[name] and {
+    setup = "adrp x4, slot" .. (fields.helpers and "\n adr x16, callee\n str x16, [x4]" or ""),
+    body = ARM_BODIES[name],
+    helpers = fields.helpers and "callee: ret\n .p2align 6\n stub: adrp x16, slot\n ldr x17, [x16]\n br x17",
+  }
   return kernel(name)(fields)
 end
 
@@ -359,17 +403,23 @@ section "Chains, branches and registers"
 
 text [[A floating-point sum is one dependency chain. Sharing it among accumulators lets the additions overlap.]]
 
+--- 24 additions; in `pattern`, # is an accumulator's number and %d a term's distance in bytes.
+local function additions(pattern)
+  return function(p)
+    local lines = {}
+    for i = 0, 23 do
+      lines[i + 1] = pattern:gsub("#", i % p.accumulators):format(8 * i)
+    end
+    return table.concat(lines, "\n")
+  end
+end
+
 local accumulators = measure "accumulators" {
   kernels = {
     kernel "sum" {
-      body = function(p)
-        local lines = {}
-        for i = 0, 23 do
-          lines[i + 1] = ("addsd xmm%d, [rsi + %d]"):format(i % p.accumulators, 8 * i)
-        end
-        return table.concat(lines, "\n")
-      end,
+      body = additions "addsd xmm#, [rsi + %d]",
       setup = "lea rsi, [rip + terms]",
+      aarch64 = { body = additions "ldr d31, [x4, %d]\n fadd d#, d#, d31", setup = "adrp x4, terms" },
       per = 24,
       data = { terms = { size = 24 * 8, fill = bytes(string.pack("<d", 1)) } },
     },
@@ -388,19 +438,30 @@ of the time, so a mispredict costs twice what an iteration gains over the mean o
 ]]
 
 -- The generator's state outlives the sample, or the predictor would learn the sequence.
-local function choosing(name, choice)
+local function choosing(name, choice, arm_choice)
   return kernel(name) {
     setup = function(p)
       return ("mov rax, [rip + state]\n mov r8, 6364136223846793005\n mov r9d, %d"):format(p.percent * 65536 // 100)
     end,
     body = "imul rax, r8\n inc rax\n mov rdx, rax\n shr rdx, 48\n cmp edx, r9d\n" .. choice,
     teardown = "mov [rip + state], rax",
+    aarch64 = {
+      setup = function(p)
+        return ("adrp x4, state\n ldr x1, [x4]\n ldr x8, factor\n mov w9, %d"):format(p.percent * 65536 // 100)
+      end,
+      body = "mul x1, x1, x8\n add x1, x1, 1\n lsr x2, x1, 48\n cmp w2, w9\n" .. arm_choice,
+      teardown = "str x1, [x4]",
+      helpers = "factor: .quad 6364136223846793005",
+    },
     data = { state = { size = 8, fill = "random" } },
   }
 end
 
 local choices = measure "choices" {
-  kernels = { choosing("branch", "jb 1f\n mov rbx, rdx\n 1:"), choosing("cmov", "cmovae rbx, rdx") },
+  kernels = {
+    choosing("branch", "jb 1f\n mov rbx, rdx\n 1:", "b.lo 1f\n mov x3, x2\n 1:"),
+    choosing("cmov", "cmovae rbx, rdx", "csel x3, x2, x3, hs"),
+  },
   sweep = { percent = range(0, 100, quick and 25 or 10) },
 }
 
@@ -421,24 +482,34 @@ text [[
 Physical registers can be counted by Henry Wong's method (“Measuring Reorder Buffer Capacity”, 2013). Two slow chains,
 here of square roots, overlap only if the core can hold all the fillers between them. A filler that writes a register
 needs a physical one until it retires, so the time steps up when they run out. NOPs need none, and show the reorder
-buffer's own limit. The estimate is the middle of the step plus the 16 architectural registers. It is no finer than
-the sweep, and misses any registers that the core keeps for itself.
+buffer's own limit. The estimate is the middle of the step plus the architectural registers, 16 or 31. It is no finer
+than the sweep, and misses any registers that the core keeps for itself.
 ]]
 
 local FILLERS = range(32, 608, quick and 32 or 16)
 
-local function separated(name, filler)
+local function separated(name, filler, arm_filler)
   return kernel(name) {
     setup = "mov eax, 3\n cvtsi2sd xmm0, eax\n cvtsi2sd xmm1, eax",
     body = function(p)
       return ("sqrtsd xmm0, xmm0\n"):rep(24) .. filler:rep(p.fillers)
         .. ("sqrtsd xmm1, xmm1\n"):rep(24) .. filler:rep(p.fillers)
     end,
+    aarch64 = {
+      setup = "fmov d0, 3.0\n fmov d1, 3.0",
+      body = function(p)
+        return ("fsqrt d0, d0\n"):rep(24) .. arm_filler:rep(p.fillers)
+          .. ("fsqrt d1, d1\n"):rep(24) .. arm_filler:rep(p.fillers)
+      end,
+    },
   }
 end
 
 local window = measure "window" {
-  kernels = { separated("register writes", "lea eax, [rbx + rdx]\n"), separated("NOPs", "nop\n") },
+  kernels = {
+    separated("register writes", "lea eax, [rbx + rdx]\n", "add w1, w2, w3\n"),
+    separated("NOPs", "nop\n", "nop\n"),
+  },
   sweep = { fillers = FILLERS },
 }
 
@@ -448,7 +519,7 @@ about("There are about 200 physical registers", "E12", 200, "registers", functio
   local function time(i) return window:at { kernel = "register writes", fillers = FILLERS[i] }.cycles end
   for i = 2, #FILLERS do
     if time(i) > 1.4 * time(1) then
-      return (FILLERS[i - 1] + FILLERS[i]) / 2 + 16
+      return (FILLERS[i - 1] + FILLERS[i]) / 2 + (ARM and 31 or 16)
     end
   end
   return math.huge

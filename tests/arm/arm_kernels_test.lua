@@ -160,3 +160,11 @@ test("a snippet is measured as Arm code", function()
   local result = expect.exit(harness.cyclebook("asm", "mul x1, x1, x1", "--patience", "0", "--repetitions", "2"), 0)
   expect.contains(result.out, "cycles")
 end)
+
+test("an exported point builds with cc and runs", function()
+  arm_kernels {
+    { "k", [[setup = "adrp x1, t", body = "ldr x2, [x1]\n bl f", helpers = "f: ret", data = { t = { size = 8 } }]] },
+  }
+  expect.exit(harness.cyclebook("export", "run", "m", 0, "-o", "point.c"), 0)
+  expect.contains(expect.exit(expect.shell("cc -Wall -Werror point.c && ./a.out"), 0).out, "ns per iteration")
+end)

@@ -16,8 +16,8 @@ archive() {
 # Unpacking is slow under emulation, so what no test runs is left out.
 system_files() {
     find . -path './usr/share/*' ! -path './usr/share/fonts*' -prune -o \
-        \( -name gconv -o -name 'lto*' -o -name '*lto-dump*' -o -name 'lib*san.*' -o -name '*.a' -o -name 'libgprofng*' \
-        -o -name '*gold' -o -name '*dwp' \) -prune -o -print
+        \( -name gconv -o -name 'lto*' -o -name '*lto-dump*' -o -name 'lib*san.*' -o -name 'libgprofng*' \
+        -o -name '*gold' -o -name '*dwp' -o -name '*.a' ! -name 'libgcc*' ! -name '*nonshared.a' \) -prune -o -print
 }
 
 mkdir -p "$stage/files/cyclebook/build"
