@@ -127,7 +127,7 @@ test("limits are enforced within seconds", function()
     { measuring "repetitions = 1e6", "1000", line = 2 },
     { expect.script_of(expect.IDLE .. ", data = { t = { size = 1 << 50 } }"), "`size`" },
     { expect.script_of(expect.IDLE .. ", unroll = 1 << 30"), "`unroll`" },
-    { expect.script_of "x86_64 = { body = '.fill 1 << 25' }, aarch64 = { body = '.fill 1 << 25' }", "limit" },
+    { expect.script_of "x86_64 = { body = '.fill 1 << 25' }, aarch64 = { loop = '.fill 1 << 25' }", "limit" },
     { "local t = {} t.x = t " .. expect.script_of(expect.IDLE .. ", data = t"), "contain themselves" },
   }
   expect.exit(expect.run "local s = ('x'):rep(1 << 29)", 2, "nb.lua", "MiB of memory")
