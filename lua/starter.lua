@@ -4,8 +4,14 @@ text [[Both loops do two multiplications. In the first, each must wait for the o
 
 local loops = measure "loops" {
   kernels = {
-    kernel "one chain" { body = "imul rax, rax\n imul rax, rax" },
-    kernel "two chains" { body = "imul rax, rax\n imul rbx, rbx" },
+    kernel "one chain" {
+      body = "imul rax, rax\n imul rax, rax",
+      aarch64 = { body = "mul x1, x1, x1\n mul x1, x1, x1" }, -- optional: the same on Arm
+    },
+    kernel "two chains" {
+      body = "imul rax, rax\n imul rbx, rbx",
+      aarch64 = { body = "mul x1, x1, x1\n mul x2, x2, x2" },
+    },
   },
   sweep = { offset = range(0, 56, 8) }, -- the address of the loop's first byte, modulo 4096
   counters = { "instructions", "ports" },

@@ -11,6 +11,7 @@ typedef struct {
     uint16_t elf_machine;    // of 64-bit code
     uint16_t elf_machine_32; // 0 if there is no 32-bit mode
     const char *comment;     // starts a comment in GNU as
+    const char *c_flags;     // that keep a C kernel from needing more than the C library
     const char *llvm_triple; // for llvm-mca
     unsigned instruction_alignment;
     unsigned chain_trip_cycles;                             // of one trip of arch_time_chain

@@ -101,9 +101,10 @@ static bool compile(Bench *bench, Unit *unit) {
     size_t count;
     const char **command = text_words(
         arena,
-        arena_format(
-            arena, "%s %s -include stdint.h -fno-common %s -fno-lto -c kernel.c -o kernel.o", kernel->cc,
-            kernel->bits == 32 ? "-m32 -ffreestanding -fno-pic -fno-stack-protector" : "", kernel->cflags),
+        arena_format(arena, "%s %s -include stdint.h -fno-common %s -fno-lto -c kernel.c -o kernel.o",
+                     kernel->cc,
+                     kernel->bits == 32 ? "-m32 -ffreestanding -fno-pic -fno-stack-protector" : arch.c_flags,
+                     kernel->cflags),
         &count);
     if (strchr(command[0], '/')) // the compiler starts in another directory
         command[0] = realpath(command[0], NEW(arena, char, PATH_MAX));

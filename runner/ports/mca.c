@@ -55,8 +55,7 @@ bool mca_analyse(Arena *arena, const Mca *mca, Region *const *regions, size_t co
         for (const char *at = regions[i]->source; (at = strchr(at, '\n')); at++)
             lines++;
         longest = lines > longest ? lines : longest;
-        buffer_format(&source, "%s LLVM-MCA-BEGIN\n%s%s LLVM-MCA-END\n", arch.comment, regions[i]->source,
-                      arch.comment);
+        buffer_format(&source, "# LLVM-MCA-BEGIN\n%s# LLVM-MCA-END\n", regions[i]->source);
     }
     // Enough that filling the pipeline does not show in the cycles.
     size_t iterations = SIMULATED_INSTRUCTIONS / longest;

@@ -15,6 +15,7 @@ const Arch arch = {
     .name = "aarch64",
     .elf_machine = EM_AARCH64,
     .comment = "//",
+    .c_flags = "-mno-outline-atomics",
     .llvm_triple = "aarch64",
     .instruction_alignment = 4,
     .chain_trip_cycles = 48,

@@ -16,6 +16,7 @@ const Arch arch = {
     .elf_machine = EM_X86_64,
     .elf_machine_32 = EM_386,
     .comment = "#",
+    .c_flags = "",
     .llvm_triple = "x86_64",
     .instruction_alignment = 1,
     .chain_trip_cycles = 48,
