@@ -477,6 +477,9 @@ whichever multiples of 8 are fastest and slowest on this machine.
 
 local STALLS = { "resource_stalls", "stall_issued", "stall_executed", "stall_retired" }
 
+local COUNTED = { "lsd_uops", "dsb_uops", "mite_uops", table.unpack(STALLS) }
+table.move(PORTS, 1, #PORTS, #COUNTED + 1, COUNTED)
+
 local counted = measure "counted" {
   kernels = {
     short("jump, 8-aligned", { jne = JUMP, offset = 56 }),
@@ -484,7 +487,7 @@ local counted = measure "counted" {
     short("plain", {}),
     short("padded", PADDED),
   },
-  counters = { "ports", "lsd_uops", "dsb_uops", "mite_uops", table.unpack(STALLS) },
+  counters = COUNTED,
 }
 
 --- A row of published totals, per iteration.

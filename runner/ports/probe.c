@@ -9,7 +9,7 @@
 static const double SATURATED = 0.88, SHORT_TRIP_CYCLES = 6, LONG_TRIP_CYCLES = 400;
 enum {
     MOST_LOOPS = 64,
-    MOST_DATA_BYTES = 4 << 20,
+    MOST_DATA_BYTES = 1 << 20,
     LEAST_FIXED_TRIPS = 256,
     SHORT_TRIP_INSTRUCTIONS = 16,
     JUMP_TRIALS = 2
@@ -78,7 +78,7 @@ static const char *obstacle_of(const Kernel *kernel) {
         (kernel->iterations && kernel->iterations / kernel->unroll < LEAST_FIXED_TRIPS))
         return "the probe needs a long, warm loop on one thread";
     return bytes > MOST_DATA_BYTES
-               ? "the probe cannot outlast cache misses, and the kernel has over 4 MiB of data"
+               ? "the probe cannot outlast cache misses, and the kernel has over 1 MiB of data"
                : NULL;
 }
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 // Of a long part of a listing, only this much of its start and end is kept.
-enum { LISTED_HEAD = 400, LISTED_TAIL = 16, SUMMARY_DIGITS = 7, EXACT_DIGITS = 15 };
+enum { LISTED_HEAD = 160, LISTED_TAIL = 16, SUMMARY_DIGITS = 7, EXACT_DIGITS = 15 };
 
 static void write_value(SheetWriter *writer, const Value *value) {
     (value->type == VALUE_TEXT ? sheet_text : sheet_verbatim)(writer, value->text);

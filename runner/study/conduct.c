@@ -31,7 +31,7 @@ typedef struct {
 } Conductor;
 
 double conduct_default_patience(size_t point_count, bool quick) {
-    return quick ? fmin(10 + 0.02 * (double)point_count, 20) : fmin(30 + 0.1 * (double)point_count, 170);
+    return quick ? 12 : fmin(30 + 0.1 * (double)point_count, 170);
 }
 
 static bool pulse(void *context, const Board *board) {
