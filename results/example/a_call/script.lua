@@ -1,0 +1,654 @@
+title "A call that speeds up a loop"
+
+text [[
+In 2013 Eli Bendersky found a loop on an Intel i7 that ran faster once a call to an empty function was put into it
+(“Intel i7 loop performance anomaly”, eli.thegreenplace.net). Readers of a Hacker News thread on the post tried
+variants on Skylake and argued over the cause. The loops and the published figures come from those two sources.
+
+The loop adds to a global, so each iteration's load must wait for the previous iteration's store. Many recent cores
+hide that wait by memory renaming. The loops therefore run twice: as a program normally would, and with `ssbd`,
+which makes such a core forward through its store buffer. That restores the wait, not the rest of an older core.
+
+A speed-up is the time before a change over the time after it, so below 1 it is a loss. A claim asks for half of the
+published effect; where no figure was published, for 5%, or for 25% if the effect was called large.
+]]
+
+if host.arch == "aarch64" then
+  text [[
+  This machine runs AArch64 versions of the loops, under their x86 names. An add to memory is a load, an add and a
+  store, a NOP has four bytes, the fences are `dmb ishld`, `dmb ishst` and `dmb ish`, and the lock is `stadd`.
+  ]]
+end
+
+local BOTH = { false, true }
+local COUNTER = { counter = { size = 8 } }
+local EMPTY, ARM_EMPTY = "empty: rep ret", "empty: ret"
+local PUBLISHED_ITERATIONS = 400000000
+
+local function speed_up(before, after)
+  return before.cycles / after.cycles
+end
+
+local function change(before, after)
+  local ratio = speed_up(before, after)
+  local verb = ratio > 1.02 and "speeds the loop up" or ratio < 0.98 and "slows the loop down" or "changes little"
+  return ("%s (%.2f to %.2f cycles)"):format(verb, before.cycles, after.cycles)
+end
+
+--- A finding that is judged twice: as the core normally runs, and with ssbd.
+local function claim_twice(sentence, fields)
+  for _, ssbd in ipairs(BOTH) do
+    claim(ssbd and sentence .. ", with memory renaming off (ssbd)" or sentence) {
+      id = fields.id .. (ssbd and "b" or "a"),
+      value = function() return fields.value(ssbd) end,
+      above = fields.above,
+      unit = "×",
+      published = fields.published,
+      headline = fields.headline,
+    }
+  end
+end
+
+section "The anomaly"
+
+-- The original counts rax up to 400,000,000. Starting it short of that keeps the bytes as they were.
+local function original(name, first, length, arm_first)
+  return kernel(name) {
+    setup = "mov eax, 400000000\n sub rax, rdi",
+    loop = "1:\n" .. first .. "\n" .. [[
+      mov rdx, [rip + counter]
+      add rdx, rax
+      add rax, 1
+      cmp rax, 400000000
+      mov [rip + counter], rdx
+      jne 1b]],
+    helpers = EMPTY,
+    data = COUNTER,
+    offset = 56,
+    expect = { iterations = 1000, rdx = 1000 * 400000000 - 500500, bytes = length },
+    aarch64 = {
+      setup = "mov x3, 0x8400\n movk x3, 0x17d7, lsl 16\n sub x1, x3, x0\n adrp x4, counter",
+      loop = "1:\n" .. arm_first .. "\n" .. [[
+        ldr x2, [x4]
+        add x2, x2, x1
+        add x1, x1, 1
+        cmp x1, x3
+        str x2, [x4]
+        b.ne 1b]],
+      helpers = ARM_EMPTY,
+      expect = { iterations = 1000, x2 = 1000 * 400000000 - 500500 },
+    },
+  }
+end
+
+local calls = measure "calls" {
+  kernels = {
+    original("tight", "", 29, ""),
+    original("call", "call empty", 34, "bl empty"),
+    original("two calls", "call empty\n call empty", 39, "bl empty\n bl empty"),
+    original("two jumps", "jmp 2f\n 2: jmp 3f\n 3:", 33, "b 2f\n 2: b 3f\n 3:"),
+  },
+  sweep = { ssbd = BOTH },
+  counters = { "instructions", "ports", "uops_not_delivered", "branch_misses", "icache_misses" },
+}
+
+local function variant(name, ssbd)
+  return calls:at { kernel = name, ssbd = ssbd or false }
+end
+
+text [[
+The original is six instructions, and like its variants it starts at offset 56, so that it spans two cache lines.
+]]
+
+show.listing { calls, where = { kernel = "call", ssbd = false }, caption = "Without its call, this is the tight loop" }
+show.bars { calls, caption = "The original loop, and three ways of adding useless work to it" }
+
+text(function()
+  return ("On Haswell an iteration went from 6.65 to 5.84 cycles. Here the call %s; with `ssbd` it %s. %s")
+    :format(change(variant "tight", variant "call"), change(variant("tight", true), variant("call", true)),
+      variant("tight").cycles < 3
+        and "The tight loop is faster than a trip through the store buffer allows, which is the mark of memory "
+          .. "renaming: normally there is no wait for a call to shorten."
+        or "The tight loop is slow enough to be waiting on the store buffer, as the original was.")
+end)
+
+claim_twice("A call to an empty function speeds up a loop that adds to a global", {
+  id = "A1",
+  value = function(ssbd) return speed_up(variant("tight", ssbd), variant("call", ssbd)) end,
+  above = 1.07,
+  published = { value = 6.65 / 5.84, cpu = "haswell" },
+  headline = true,
+})
+
+claim "The loop with the call retires 8 instructions to the tight loop's 6" {
+  id = "A1c",
+  value = function() return variant("call").instructions / variant("tight").instructions end,
+  above = 1.3, below = 1.37, unit = "×",
+  published = { value = 8 / 6, cpu = "haswell" },
+}
+
+claim "With two calls the loop takes much longer than with none" {
+  id = "A2",
+  value = function() return variant("two calls").cycles / variant("tight").cycles end,
+  above = 1.25, unit = "×",
+  published = { cpu = "skylake" },
+}
+
+claim_twice("Two jumps to the next instruction speed up the loop as the call does", {
+  id = "A3",
+  value = function(ssbd) return speed_up(variant("tight", ssbd), variant("two jumps", ssbd)) end,
+  above = 1.07,
+  published = { cpu = "skylake" },
+})
+
+show.ports {
+  calls,
+  where = { kernel = { "tight", "call" }, ssbd = false },
+  caption = "What the call adds to the work of this CPU's ports",
+}
+
+section "A shorter loop, a jump and an address"
+
+text [[
+One reader cut the loop down to three instructions: add to memory, decrement, branch. A jump to the next instruction
+made that faster too, but only when the loop was aligned to 8 bytes and not when it was aligned to 16. The addresses
+were not given, so every multiple of 8 in a cache line is tried.
+]]
+
+--- The three-instruction loop. `extra` has text to go before each instruction, and any other fields of the kernel;
+--- `extra.arm` stands for it on AArch64.
+local function short(name, extra)
+  local arm = extra.arm or extra
+  local function before(instruction, point)
+    local filler = (host.arch == "aarch64" and arm or extra)[instruction] or ""
+    return (type(filler) == "function" and filler(point) or filler) .. "\n"
+  end
+  return kernel(name) {
+    count = "rcx",
+    setup = "mov ebx, 1\n lea rsi, [rip + counter]",
+    loop = function(p)
+      return "1:\n" .. before("add", p) .. (extra.update or "add [rip + counter], rcx") .. "\n"
+        .. before("dec", p) .. "dec rcx\n" .. before("jne", p) .. "jne 1b"
+    end,
+    teardown = "mov rax, [rip + counter]",
+    data = COUNTER,
+    offset = extra.offset,
+    expect = { iterations = 1000, rax = 500500, bytes = extra.bytes },
+    aarch64 = {
+      setup = "mov x3, 1\n adrp x4, counter",
+      loop = function(p)
+        return "1:\n" .. before("add", p) .. (arm.update or "ldr x2, [x4]\n add x2, x2, x0\n str x2, [x4]") .. "\n"
+          .. before("dec", p) .. "subs x0, x0, 1\n" .. before("jne", p) .. "b.ne 1b"
+      end,
+      teardown = "ldr x1, [x4]",
+      offset = arm.offset,
+      requires = arm.requires,
+      expect = { iterations = 1000, x1 = 500500 },
+    },
+  }
+end
+
+local function three_nops() return nops(3) end
+local JUMP = host.arch == "aarch64" and "b 2f\n 2:" or "jmp 2f\n 2:"
+-- Only the x86 build of libpfm knows Intel's name.
+local FULL_STORE_BUFFER = host.arch == "x86_64" and "RESOURCE_STALLS:SB" or "stall_store_queue"
+local BY_8, BY_16 = { 8, 24, 40, 56 }, { 0, 16, 32, 48 }
+
+local PORTS = { "port_0", "port_1", "port_2", "port_3", "port_4", "port_5", "port_6", "port_7" }
+
+local placed = measure "placed" {
+  kernels = {
+    short("plain", { bytes = 12 }),
+    short("jump", { jne = JUMP, bytes = 14 }),
+    short("three NOPs", { add = three_nops, dec = three_nops, jne = three_nops, bytes = 21 }),
+  },
+  sweep = { offset = range(0, 56, 8), ssbd = BOTH },
+  counters = { "lsd_uops", "dsb_uops", "mite_uops", "resource_stalls", FULL_STORE_BUFFER, table.unpack(PORTS) },
+}
+
+-- A median, so that one unlucky address does not speak for its whole class.
+local function across(name, ssbd, offsets)
+  return median(placed:all { kernel = name, ssbd = ssbd, offset = offsets }, "cycles")
+end
+
+show.lines { placed, x = "offset", caption = "The short loop: plain, with a jump, and with three NOPs apiece" }
+
+claim_twice("At multiples of 8 that are not multiples of 16, a jump speeds up the short loop", {
+  id = "A4",
+  value = function(ssbd) return across("plain", ssbd, BY_8) / across("jump", ssbd, BY_8) end,
+  above = 1.15,
+  published = { value = 0.646 / 0.497, cpu = "skylake" },
+})
+
+claim "With the jump, the loop takes longer at multiples of 16 than at the other multiples of 8" {
+  id = "A5",
+  value = function() return across("jump", false, BY_16) / across("jump", false, BY_8) end,
+  above = 1.17, unit = "×",
+  published = { value = 5.48 / 4.11, cpu = "skylake" },
+}
+
+section "Padding does it without a branch"
+
+text [[
+The first explanation was that calls and jumps compete with the loop's branch for Skylake's port 6. Its author
+withdrew it on finding that NOPs, which need no port, work as well: first multi-byte NOPs that put each instruction
+on a 32-byte boundary, then just three one-byte NOPs before each. Another reader got the same from `test` and `jz`
+pairs that never jump, packed too densely for the µop cache. The thread left open whether a fence or a lock would do.
+]]
+
+local PADDED = {
+  add = pad(31), dec = pad(25), jne = pad(29), offset = 1, bytes = 97,
+  arm = { add = nops(7), dec = nops(5), jne = nops(7), offset = 4 },
+}
+
+local remedies = measure "remedies" {
+  kernels = {
+    short("plain", {}),
+    short("jump", { jne = JUMP, offset = 56 }),
+    short("padded", PADDED),
+    short("lfence", { dec = "lfence", arm = { dec = "dmb ishld" } }),
+    short("sfence", { dec = "sfence", arm = { dec = "dmb ishst" } }),
+    short("mfence", { dec = "mfence", arm = { dec = "dmb ish" } }),
+    short("lock", {
+      update = "lock add [rip + counter], rcx",
+      arm = { update = "stadd x0, [x4]", requires = { "atomics" } },
+    }),
+  },
+  sweep = { ssbd = BOTH },
+  repetitions = 15, -- the plain loop has two speeds on some cores, and a few repetitions might see only one
+}
+
+local function remedy(name, ssbd)
+  return remedies:at { kernel = name, ssbd = ssbd }
+end
+
+show.table { remedies, x = "kernel", caption = "The short loop with a jump, padding, a fence or a lock" }
+
+claim_twice("NOPs up to 32-byte boundaries speed up the short loop", {
+  id = "A9",
+  value = function(ssbd) return speed_up(remedy("plain", ssbd), remedy("padded", ssbd)) end,
+  above = 1.05,
+  published = { cpu = "skylake" },
+})
+
+text(function()
+  local function effect(name) return change(remedy("plain", true), remedy(name, true)) end
+  return ("An explanation can be tested only where there is a wait to shorten, so the next claims use `ssbd`. Then the "
+    .. "jump %s, padding %s and `sfence` %s."):format(effect "jump", effect "padded", effect "sfence")
+end)
+
+claim "Pressure on the branch port is the cause: a jump gains what padding cannot (ssbd; since withdrawn)" {
+  id = "A15",
+  value = function()
+    local function gain(name) return math.max(speed_up(remedy("plain", true), remedy(name, true)), 1) end
+    return gain "jump" / gain "padded"
+  end,
+  above = 1.05, unit = "×",
+  published = { cpu = "skylake" },
+}
+
+claim "The best of the three fences speeds up the short loop (ssbd)" {
+  id = "A16a",
+  value = function()
+    local function gain(name) return speed_up(remedy("plain", true), remedy(name, true)) end
+    return math.max(gain "lfence", gain "sfence", gain "mfence")
+  end,
+  above = 1.05, unit = "×",
+}
+
+claim "A lock prefix speeds up the short loop (ssbd)" {
+  id = "A16b",
+  value = function() return speed_up(remedy("plain", true), remedy("lock", true)) end,
+  above = 1.05, unit = "×",
+}
+
+section "Is a later reload a faster one?"
+
+text [[
+Later accounts blame store forwarding itself: a load that is tried too early must be tried again, and ends up later
+than one that came a little after the store. If so, anything that holds the loop back should help, up to the point
+where it becomes the bottleneck, and time against delay should dip before it rises. Three delays are swept: n NOPs
+before each instruction; n junk `test` and `jz` pairs; and a false dependency, a chain of n one-cycle instructions
+that the counter's address must wait for.
+]]
+
+local function n_nops(p) return nops(p.n) end
+
+local delays = measure "delays" {
+  kernels = {
+    short("NOPs", { add = n_nops, dec = n_nops, jne = n_nops }),
+    short("junk pairs", {
+      dec = function(p) return ("test ebx, ebx\n jz 2f\n 2:\n"):rep(p.n) end,
+      arm = { dec = function(p) return ("tst w3, w3\n b.eq 2f\n 2:\n"):rep(p.n) end },
+    }),
+    short("false dependency", {
+      add = function(p) return ("add rsi, rdx\n"):rep(p.n) end, -- rdx is 0
+      update = "add [rsi], rcx",
+      arm = { add = function(p) return ("add x4, x4, x5\n"):rep(p.n) end },
+    }),
+  },
+  sweep = { n = quick and { 0, 1, 3, 5, 8, 9, 12, 16 } or range(0, 16), ssbd = BOTH },
+  counters = { "port_4", "lsd_uops", "dsb_uops", "mite_uops" },
+}
+
+local function delayed(name, n, ssbd)
+  return delays:at { kernel = name, n = n, ssbd = ssbd }
+end
+
+local function best_delayed(name, ssbd)
+  return delays:fastest { kernel = name, ssbd = ssbd, n = function(n) return n > 0 end }
+end
+
+show.lines { delays, x = "n", where = { ssbd = false }, caption = "The short loop under a growing delay" }
+show.lines { delays, x = "n", where = { ssbd = true }, caption = "The same delays with ssbd" }
+
+text(function()
+  local sentences = {}
+  for i, ssbd in ipairs(BOTH) do
+    local dips = {}
+    for _, name in ipairs { "NOPs", "junk pairs", "false dependency" } do
+      local plain, best = delayed(name, 0, ssbd), best_delayed(name, ssbd)
+      if speed_up(plain, best) > 1.05 then
+        dips[#dips + 1] = ("%s (%.2f to %.2f cycles at n = %d)"):format(name, plain.cycles, best.cycles, best.n)
+      end
+    end
+    sentences[i] = (ssbd and "With `ssbd`, " or "As this core normally runs, ")
+      .. (#dips > 0 and "there is a dip of over 5% for " .. table.concat(dips, ", for ") .. "."
+        or "no delay gives a dip of over 5%.")
+  end
+  return table.concat(sentences, " ")
+    .. " A dip under the false dependency is the telling one, since that delay leaves the front end alone."
+end)
+
+claim_twice("Three NOPs before each instruction speed up the short loop", {
+  id = "A10",
+  value = function(ssbd) return speed_up(delayed("NOPs", 0, ssbd), delayed("NOPs", 3, ssbd)) end,
+  above = 1.05,
+  published = { cpu = "skylake" },
+})
+
+claim "The number of NOPs matters, not their alignment: three speed up the loop even at their worst offset (ssbd)" {
+  id = "A10c",
+  value = function()
+    return across("plain", true) / placed:slowest { kernel = "three NOPs", ssbd = true }.cycles
+  end,
+  above = 1.05, unit = "×",
+  published = { cpu = "skylake" },
+}
+
+claim_twice("Some number of junk pairs speeds up the short loop", {
+  id = "A13",
+  value = function(ssbd) return speed_up(delayed("junk pairs", 0, ssbd), best_delayed("junk pairs", ssbd)) end,
+  above = 1.05,
+  published = { cpu = "skylake" },
+})
+
+claim "Delaying the reload by a false dependency speeds up an add-to-memory loop (ssbd)" {
+  id = "A16c",
+  value = function() return speed_up(delayed("false dependency", 0, true), best_delayed("false dependency", true)) end,
+  above = 1.05, unit = "×",
+  headline = true,
+}
+
+claim "No delay gets the loop below 4 cycles" {
+  id = "A12a",
+  value = function() return delays:fastest { ssbd = false }.cycles end,
+  above = 3.9, unit = "cycles",
+  published = { value = 4, cpu = "skylake" },
+}
+
+section "Branches are the other suspect"
+
+text [[
+Some readers suspected the branch predictor or the instruction cache, and one proposed a test: do the same work with
+no loop branch. Here 64 copies share one branch. A side remark in the thread, that compilers lose a little by
+splitting a compare from its branch, is tested on a loop that is limited by the width of the core.
+]]
+
+local UPDATE = "mov rdx, [rip + counter]\n add rdx, rax\n add rax, 1\n mov [rip + counter], rdx"
+local ARM_UPDATE = "ldr x2, [x4]\n add x2, x2, x1\n add x1, x1, 1\n str x2, [x4]"
+local SUM = 63 * 64 // 2
+
+local function unrolled(name, body, arm)
+  return kernel(name) {
+    body = body, unroll = 64, helpers = EMPTY, data = COUNTER, ssbd = true, expect = { iterations = 64, rdx = SUM },
+    aarch64 = { setup = "adrp x4, counter", body = arm, helpers = ARM_EMPTY, expect = { iterations = 64, x2 = SUM } },
+  }
+end
+
+local function comparing(name, before, between)
+  return kernel(name) {
+    body = nops(before, 2) .. "cmp eax, 1\n" .. nops(between, 2) .. "je 1f\n 1:",
+    unroll = 12,
+    aarch64 = { body = nops(before) .. "cmp w1, 1\n" .. nops(between) .. "b.eq 1f\n 1:" },
+  }
+end
+
+local branches = measure "branches" {
+  kernels = {
+    unrolled("64 copies, tight (ssbd)", UPDATE, ARM_UPDATE),
+    unrolled("64 copies, call (ssbd)", "call empty\n" .. UPDATE, "bl empty\n" .. ARM_UPDATE),
+    comparing("compare next to branch", 6, 0),
+    comparing("compare split from branch", 3, 3),
+  },
+  repetitions = 15, -- the calls, too, can have two speeds
+}
+
+show.table { branches, metric = "cycles", caption = "The work with no loop branch, and a compare fused or not" }
+
+claim "The call still speeds up the work when the loop branch is all but gone (ssbd)" {
+  id = "A14a",
+  value = function()
+    return branches:at { kernel = "64 copies, tight (ssbd)" }.cycles
+      / branches:at { kernel = "64 copies, call (ssbd)" }.cycles
+  end,
+  above = 1.07, unit = "×",
+  published = { cpu = "haswell" },
+}
+
+claim "The tight loop has next to no branch or instruction-cache misses" {
+  id = "A14b",
+  value = function() return variant("tight").branch_misses + variant("tight").icache_misses end,
+  below = 0.01, unit = "per iteration",
+  published = { cpu = "skylake" },
+}
+
+claim "Splitting a compare from its branch costs time" {
+  id = "A17",
+  value = function()
+    return branches:at { kernel = "compare split from branch" }.cycles
+      / branches:at { kernel = "compare next to branch" }.cycles
+  end,
+  above = 1.05, unit = "×",
+  published = { cpu = "unknown" },
+}
+
+section "What Skylake's counters showed"
+
+text [[
+The thread's best evidence came from event counters. The same instructions sent different numbers of µops to the
+ports, and the one store of an iteration reached the store port, port 4, up to five times. A static model sends each
+µop once, so the gap between model and count points to work that the core did again. The claims in this
+section need Intel's events, and are untestable without them.
+
+The figures show the loop with the jump at offsets 56 and 0, a guess at the unpublished addresses. The claims take
+whichever multiples of 8 are fastest and slowest on this machine.
+]]
+
+local STALLS = { "resource_stalls", "stall_issued", "stall_executed", "stall_retired" }
+
+local COUNTED = { "lsd_uops", "dsb_uops", "mite_uops", table.unpack(STALLS) }
+table.move(PORTS, 1, #PORTS, #COUNTED + 1, COUNTED)
+
+local counted = measure "counted" {
+  kernels = {
+    short("jump, 8-aligned", { jne = JUMP, offset = 56 }),
+    short("jump, 16-aligned", { jne = JUMP, offset = 0 }),
+    short("plain", {}),
+    short("padded", PADDED),
+  },
+  counters = COUNTED,
+}
+
+--- A row of published totals, per iteration.
+local function published(name, metrics, totals)
+  local row = { kernel = name }
+  for i, metric in ipairs(metrics) do
+    row[metric] = totals[i] / PUBLISHED_ITERATIONS
+  end
+  return row
+end
+
+local SOURCES = { "lsd_uops", "dsb_uops", "mite_uops" }
+
+local function total(point, metrics)
+  local sum = 0
+  for _, metric in ipairs(metrics) do
+    sum = sum + point[metric]
+  end
+  return sum
+end
+
+local function fast() return placed:fastest { kernel = "jump", ssbd = false } end
+local function slow() return placed:slowest { kernel = "jump", ssbd = false } end
+
+show.table { counted, metric = "cycles", caption = "The four loops whose counts were published, timed here" }
+show.ports {
+  counted,
+  model = "skylake",
+  caption = "The published port counts, beside a static model of the same CPU",
+  published = {
+    cpu = "skylake",
+    published("jump, 8-aligned", PORTS,
+      { 645482071, 653347597, 299084760, 300474456, 1410210909, 406138100, 989257513, 200496146 }),
+    published("jump, 16-aligned", PORTS,
+      { 774370373, 782702101, 298170998, 292800108, 1994332142, 791887776, 1338919000, 209093087 }),
+    published("plain", PORTS,
+      { 756686062, 782579771, 279387822, 314214218, 1994313938, 807514909, 1050884205, 209316457 }),
+    published("padded", PORTS,
+      { 640957968, 637621266, 399224647, 400205411, 1610294604, 643780748, 848142785, 470700 }),
+  },
+}
+
+claim "The same instructions dispatch more µops at the slow address than at the fast one" {
+  id = "A6",
+  value = function() return total(slow(), PORTS) / total(fast(), PORTS) end,
+  above = 1.16, unit = "×",
+  published = { value = 6482.3 / 4904.5, cpu = "skylake" },
+}
+
+for _, row in ipairs {
+  { "A12b", "in the plain loop", 5, function() return counted:at { kernel = "plain" } end },
+  { "A12c", "with padding", 4, function() return counted:at { kernel = "padded" } end },
+  { "A12d", "with the jump", 3.5, fast },
+  { "A12e", "under a long delay", 1, function() return delayed("NOPs", 16, false) end },
+} do
+  local id, setting, uops, point = table.unpack(row)
+  claim(("A store reaches port 4 about %s %s"):format(uops == 1 and "once" or ("%.2g times"):format(uops), setting)) {
+    id = id,
+    value = function() return point().port_4 end,
+    above = uops - 0.25, below = uops + 0.25, unit = "µops",
+    published = { value = uops, cpu = "skylake" },
+  }
+end
+
+text [[
+The front end differed too. The slow loop was replayed by the LSD, while the fast one came from the DSB and the MITE,
+which are normally slower. But a reader whose microcode had turned the LSD off still saw the anomaly, so the LSD is
+only one way of feeding the back end too eagerly. On such a machine A7a cannot hold.
+]]
+
+show.frontend {
+  counted,
+  where = { kernel = { "jump, 8-aligned", "jump, 16-aligned" } },
+  caption = "Where the µops of the loop with the jump came from",
+  published = {
+    cpu = "skylake",
+    published("jump, 8-aligned", SOURCES, { 197902567, 1441709567, 360547507 }),
+    published("jump, 16-aligned", SOURCES, { 1999996841, 97635, 82354 }),
+  },
+}
+
+claim "At the slow address the µops come from the LSD" {
+  id = "A7a",
+  value = function() return 100 * slow().lsd_uops / total(slow(), SOURCES) end,
+  above = 50, unit = "%",
+  published = { value = 100, cpu = "skylake" },
+}
+
+claim "At the fast address the µops come from the DSB and the MITE" {
+  id = "A7b",
+  value = function() return 100 - 100 * fast().lsd_uops / total(fast(), SOURCES) end,
+  above = 50, unit = "%",
+  published = { value = 90.1, cpu = "skylake" },
+}
+
+claim "The slow address has many times the resource stalls of the fast one" {
+  id = "A7c",
+  value = function() return slow().resource_stalls / fast().resource_stalls end,
+  above = 5.3, unit = "×",
+  published = { value = 1298835857 / 135743115, cpu = "skylake" },
+}
+
+claim "A full store buffer accounts for few of those extra stalls" {
+  id = "A7d",
+  value = function()
+    local function extra(metric) return slow()[metric] - fast()[metric] end
+    return 100 * extra(FULL_STORE_BUFFER) / extra "resource_stalls"
+  end,
+  below = 10, unit = "%",
+  published = { cpu = "skylake" },
+}
+
+claim "The anomaly persists where microcode turns the LSD off" {
+  id = "A7e",
+  untestable = "it takes two runs of this notebook on one Skylake, before and after a microcode update",
+}
+
+-- The event counts empty issue slots, of which Skylake has four a cycle.
+local function starved(name)
+  return 100 * variant(name).uops_not_delivered / (4 * variant(name).cycles)
+end
+
+claim "In the original tight loop the front end leaves few issue slots empty" {
+  id = "A8a",
+  value = function() return starved "tight" end,
+  below = 10, unit = "%",
+  published = { cpu = "skylake" },
+}
+
+claim "With the call the front end leaves many slots empty, and bounds the loop" {
+  id = "A8b",
+  value = function() return starved "call" end,
+  above = 25, unit = "%",
+  published = { cpu = "skylake" },
+}
+
+claim "Eight junk pairs force the loop through the MITE" {
+  id = "A13c",
+  value = function()
+    local point = delayed("junk pairs", 8, false)
+    return 100 * point.mite_uops / total(point, SOURCES)
+  end,
+  above = 50, unit = "%",
+  published = { cpu = "skylake" },
+}
+
+text [[
+Padding removed most stalls. Per iteration, the published cycles stalled on a full resource fell from 3.37 to 0.27,
+those with nothing issued from 4.24 to 0.30, with nothing executed from 1.90 to 0.41, and with nothing retired from
+2.49 to 0.04.
+]]
+
+claim "Padding leaves less than half of the stall cycles, by each of four counters" {
+  id = "A11",
+  value = function()
+    local plain, padded, most = counted:at { kernel = "plain" }, counted:at { kernel = "padded" }, 0
+    for _, metric in ipairs(STALLS) do
+      most = math.max(most, 100 * padded[metric] / plain[metric])
+    end
+    return most
+  end,
+  below = 50, unit = "%",
+  published = { value = 21.6, cpu = "skylake" },
+}
