@@ -156,7 +156,7 @@ Names axes_names_below(const Canvas *canvas, const Dimension *dimension, double 
     for (size_t i = 0; i < dimension->category_count; i++) {
         Run name = name_at(canvas, dimension, i);
         widest = fmax(widest, name.width);
-        widest_word = fmax(widest_word, typeset_widest_word(name));
+        widest_word = fmax(widest_word, typeset_widest(name, ' '));
     }
     if ((widest_word <= room && widest <= 2 * room) || room > LONGEST_UPWARD)
         return level_names(canvas, dimension, 1, room);

@@ -13,7 +13,8 @@ typedef enum { TONE_PLAIN, TONE_GOOD, TONE_CAUTION, TONE_BAD, TONE_MUTED } Tone;
 typedef struct {
     const char *text;
     Tone tone;
-    int link; // the anchor of a heading to jump to, or 0
+    int link;          // the anchor of a heading to jump to, or 0
+    const char *below; // starts a line of its own, never in bold
 } TableCell;
 
 typedef struct {

@@ -5,8 +5,8 @@
 
 enum { COLOUR_STEPS = 64 };
 
-static const double TOP_MARGIN = 5, SHORTEST_FRAME = 84, TALLEST_FRAME = 320, CELL_HEIGHT = 17,
-                    WIDEST_CELL = 64;
+static const double TOP_MARGIN = 5, SHORTEST_FRAME = 84, TALL_FRAME = 320, TALLEST_FRAME = 520,
+                    CELL_HEIGHT = 17, SHORTEST_NAMED_CELL = LABEL_LEADING + 0.25, WIDEST_CELL = 64;
 static const double WIDEST_NAME = 110, BAR_GAP = 12, BAR_WIDTH = 9;
 
 typedef struct {
@@ -98,7 +98,10 @@ static void add_axes(Flow *flow, Map *map) {
     const Canvas *blank = &flow->blank;
     double columns = fmax(1, (double)heatmap->x.category_count),
            rows = fmax(1, (double)heatmap->y.category_count);
-    double height = fmax(SHORTEST_FRAME, fmin(TALLEST_FRAME, rows * CELL_HEIGHT));
+    double height = fmax(SHORTEST_FRAME, fmin(TALL_FRAME, rows * CELL_HEIGHT));
+    // Taller, if that gives every row its name.
+    if (rows * SHORTEST_NAMED_CELL <= TALLEST_FRAME)
+        height = fmax(height, rows * SHORTEST_NAMED_CELL);
     Names y_names = axes_names_beside(blank, &heatmap->y, height / rows, WIDEST_NAME);
     Wrapped y_title = axes_title(blank, heatmap->y.label, height);
     Wrapped colour_title = axes_title(blank, heatmap->colour.label, height);

@@ -125,6 +125,8 @@ static void put_table(Bytes *out, const Table *table) {
         bool bold = cell->tone != TONE_PLAIN && cell->tone != TONE_MUTED;
         put(out, "| ");
         put_text(out, bold ? "**" : "", cell->text, bold ? "** " : " ");
+        if (cell->below && *cell->below)
+            put_text(out, "<br>", cell->below, " ");
         put(out, (i + 1) % table->column_count ? "" : "|\n");
     }
     put(out, "\n");

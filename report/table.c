@@ -10,7 +10,7 @@ enum { HEADING_LINES = 6, UNBROKEN_ROW_LINES = 12, UNBROKEN_TABLE_ROWS = 12 };
 
 static const double SIZES[] = {8.5, 7.8, 7.2};
 static const double GAP = 9, WIDEST_GAP = 26, ROW_PADDING = 1.7, RULE_PADDING = 2;
-static const double LONGEST_UNBROKEN_EMS = 14, NARROWEST_PROSE_EMS = 8;
+static const double LONGEST_UNBROKEN_EMS = 14, NARROWEST_PROSE_EMS = 8, BELOW_SCALE = 0.88;
 static const Pen OUTER_RULE = {COLOUR_INK, 0.8, DASH_SOLID}, INNER_RULE = {COLOUR_INK, 0.4, DASH_SOLID};
 
 typedef struct {
@@ -40,18 +40,26 @@ static const TableCell *cell_at(const Band *band, size_t row, size_t column) {
 static Run shape_cell(const Band *band, const TableCell *cell) {
     bool bold = cell->tone != TONE_PLAIN && cell->tone != TONE_MUTED;
     Colour colour = cell->link && cell->tone == TONE_PLAIN ? COLOUR_ACCENT : prose_tone_colour(cell->tone);
-    return typeset_shape(&band->flow->blank, cell->text,
-                         (Style){bold ? FACE_SANS_BOLD : FACE_SANS, band->size, colour, MARKUP_PLAIN});
+    const Canvas *blank = &band->flow->blank;
+    Style style = {bold ? FACE_SANS_BOLD : FACE_SANS, band->size, colour, MARKUP_PLAIN};
+    Run run = typeset_shape(blank, cell->text, style);
+    if (!cell->below || !*cell->below)
+        return run;
+    run = typeset_join(blank, run, typeset_shape(blank, "\n", (Style){.markup = MARKUP_LITERAL}));
+    return typeset_join(blank, run,
+                        typeset_shape(blank, cell->below,
+                                      (Style){FACE_SANS, BELOW_SCALE * band->size, colour, MARKUP_PLAIN}));
 }
 
 static Slot measure_column(const Band *band, size_t column) {
     Run heading = shape_heading(band, column);
-    double least = fmax(band->size, typeset_widest_word(heading)), natural = heading.width;
+    double least = fmax(band->size, typeset_widest(heading, ' ')), natural = heading.width;
     for (size_t row = 0; row < band->table->row_count; row++) {
         Run run = shape_cell(band, cell_at(band, row, column));
-        least = fmax(least, band->table->columns[column].numeric ? run.width : typeset_widest_word(run));
-        least = fmax(least, fmin(run.width, NARROWEST_PROSE_EMS * band->size));
-        natural = fmax(natural, run.width);
+        double width = typeset_widest(run, '\n');
+        least = fmax(least, band->table->columns[column].numeric ? width : typeset_widest(run, ' '));
+        least = fmax(least, fmin(width, NARROWEST_PROSE_EMS * band->size));
+        natural = fmax(natural, width);
     }
     least = fmin(least, LONGEST_UNBROKEN_EMS * band->size);
     return (Slot){.index = column, .least = least, .natural = fmax(natural, least)};

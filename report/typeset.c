@@ -135,10 +135,11 @@ void typeset_justify(Wrapped wrapped, double width) {
     }
 }
 
-double typeset_widest_word(Run run) {
+double typeset_widest(Run run, char separator) {
     double widest = 0, word = 0;
     for (size_t i = 0; i < run.count; i++) {
-        word = run.glyphs[i].code == ' ' ? 0 : word + run.glyphs[i].advance;
+        word =
+            run.glyphs[i].code == separator || run.glyphs[i].code == '\n' ? 0 : word + run.glyphs[i].advance;
         widest = fmax(widest, word);
     }
     return widest;

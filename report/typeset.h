@@ -33,7 +33,8 @@ Run typeset_shorten(const Canvas *canvas, Run run, double width);
 Wrapped typeset_wrap(const Canvas *canvas, Run run, double width, size_t most_lines);
 // Stretches all lines but the last to the width, except where that would leave holes.
 void typeset_justify(Wrapped wrapped, double width);
-double typeset_widest_word(Run run);
+// Of the pieces between line ends and separators.
+double typeset_widest(Run run, char separator);
 
 // The text is centred vertically on `middle`.
 void typeset_draw(Canvas *canvas, Run run, double x, double middle, Alignment alignment);

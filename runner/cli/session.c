@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "compare/document.h"
 #include "report/report.h"
 #include "study/compose.h"
 #include "study/publish.h"
@@ -12,7 +13,12 @@
 #include <string.h>
 #include <sys/random.h>
 
-enum { DEFAULT_TIMEOUT_SECONDS = 10, SEED_RANGE = 1000000000, MOST_LISTED_POINTS = 24 };
+enum {
+    DEFAULT_TIMEOUT_SECONDS = 10,
+    SEED_RANGE = 1000000000,
+    MOST_LISTED_POINTS = 24,
+    MOST_LISTED_CHANGES = 20
+};
 
 Order session_order(Arguments *arguments) {
     uint32_t seed = 0;
@@ -174,25 +180,55 @@ int session_conclude(const char *folder, bool strict, Error *error) {
     return status;
 }
 
-static int draw(const Arguments *arguments, Review *reviews, size_t count, const char *output, Error *error) {
+static bool publish(const Arguments *arguments, Document document, const char *output, Error *error) {
     const char *const *given = arguments->given;
-    bool differ = false, markdown = publish_is_markdown(output);
-    Document document =
-        count > 1 ? compose_comparison(reviews, count, &differ) : compose_report(reviews, markdown);
-    if (count == 1 && !markdown)
-        compose_attachments(reviews, &document);
     if (given[OPTION_PAPER])
-        document.paper = text_equal(given[OPTION_PAPER], "letter") ? PAPER_LETTER : PAPER_A4;
-    if (!publish_document(&document, output, &terminal_warnings, error) ||
-        (given[OPTION_FIGURES] &&
-         !publish_figures(&document, given[OPTION_FIGURES], &terminal_warnings, error)))
+        document.paper = compose_paper(given[OPTION_PAPER]);
+    return publish_document(&document, output, &terminal_warnings, error) &&
+           (!given[OPTION_FIGURES] ||
+            publish_figures(&document, given[OPTION_FIGURES], &terminal_warnings, error));
+}
+
+static int redraw(const Arguments *arguments, Review *review, const char *output, Error *error) {
+    Document document = compose_report(review, publish_is_markdown(output));
+    if (!publish_is_markdown(output))
+        compose_attachments(review, &document);
+    if (!publish(arguments, document, output, error))
         return -1;
-    if (count == 1)
-        session_print_verdicts(reviews);
-    terminal_print("%s: %s", count == 1 ? "report" : "comparison", output);
-    int status = differ && given[OPTION_STRICT] ? EXIT_TROUBLE : EXIT_DONE;
-    for (size_t i = 0; i < count; i++)
-        status |= session_status(&reviews[i], given[OPTION_STRICT]);
+    session_print_verdicts(review);
+    terminal_print("report: %s", output);
+    return session_status(review, arguments->given[OPTION_STRICT]);
+}
+
+static void print_changes(Arena *arena, const Changes *changes) {
+    for (size_t pair = 0; pair < changes->pair_count; pair++) {
+        terminal_print("%s", changes_summary(arena, &changes->pairs[pair]));
+        for (size_t i = 0; i < changes->count && i < MOST_LISTED_CHANGES; i++)
+            if (changes->list[i].pair == pair)
+                terminal_print("  %s", changes_sentence(arena, &changes->list[i]));
+    }
+    if (changes->count > MOST_LISTED_CHANGES)
+        terminal_print("Those are the largest %d of %zu changes", MOST_LISTED_CHANGES, changes->count);
+    if (!changes->pair_count)
+        terminal_print("No two runs are from one kind of CPU, so none is judged against another");
+}
+
+static int compare(const Arguments *arguments, Review *reviews, size_t count, const char *output,
+                   Error *error) {
+    bool strict = arguments->given[OPTION_STRICT];
+    Comparison comparison = comparison_match(reviews, count);
+    Changes changes = changes_find(&comparison);
+    if (!publish(arguments, document_compare(&comparison, &changes), output, error))
+        return -1;
+    int status = strict && changes.count ? EXIT_TROUBLE : EXIT_DONE;
+    for (size_t i = 0; i < count; i++) {
+        if (reviews[i].finding_count)
+            terminal_print("Run %s has %s", comparison.members[i].label,
+                           wording_verdicts(comparison.arena, &reviews[i]));
+        status |= session_status(&reviews[i], strict);
+    }
+    print_changes(comparison.arena, &changes);
+    terminal_print("comparison: %s", output);
     return status;
 }
 
@@ -203,7 +239,9 @@ int session_report(Arguments *arguments, char *const *runs, size_t count, const 
     for (; sound && opened < count; opened++)
         sound = review_open(&reviews[opened], runs[opened], arguments->given[OPTION_SCRIPT],
                             &terminal_warnings, error);
-    int status = sound ? draw(arguments, reviews, count, output, error) : -1;
+    int status = !sound      ? -1
+                 : count > 1 ? compare(arguments, reviews, count, output, error)
+                             : redraw(arguments, reviews, output, error);
     while (opened)
         review_close(&reviews[--opened]);
     return status;

@@ -9,12 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_ON_FIRST_PAGE = 16,
-    MOST_PROBLEMS = 12,
-    MOST_SHOWN_UNASKED = 256,
-    LEAST_HEADINGS_FOR_CONTENTS = 4
-};
+enum { MOST_ON_FIRST_PAGE = 16, MOST_PROBLEMS = 12, LEAST_HEADINGS_FOR_CONTENTS = 4 };
 
 Tone compose_verdict_tone(Verdict verdict) {
     static const Tone tones[VERDICT_COUNT] = {TONE_GOOD, TONE_CAUTION, TONE_BAD, TONE_MUTED, TONE_MUTED};
@@ -63,10 +58,8 @@ static void add_verdicts(Pages *pages, const Review *review, Verdicts which, con
         add_verdict_row(&grid, review, listed[i], which != VERDICTS_ALL);
     }
     pages_add_grid(pages, &grid, caption)->detail = arena_format(
-        arena,
-        "%s%s%sA claim holds if its whole interval is within its bound. If it is wholly outside, the claim "
-        "differs when it was published for another or an unknown CPU, and otherwise fails.",
-        origins ? "Measured values come from " : "", wording_origins(arena, origins),
+        arena, "%s%s%s" VERDICT_RULE, origins ? "Measured values come from " : "",
+        wording_origins(arena, origins),
         origins ? " figures; each claim's box says which, and names its CPU if it was published for one. "
                 : "");
 }
@@ -129,9 +122,7 @@ static void add_text(Pages *pages, Review *review, Book *book, const Cell *cell)
     Outcome outcome = {0};
     Error error;
     if (cell->text_computed && !notebook_text(&book->notebook, cell, &text, &outcome, &error)) {
-        Block *block = pages_add(pages, BLOCK_CALLOUT, review_record_error(review, &error));
-        block->label = "Script error";
-        block->tone = TONE_BAD;
+        pages_add_alert(pages, "Script error", review_record_error(review, &error));
         return;
     }
     if (text && outcome.status < STATUS_SKIPPED)
@@ -169,18 +160,11 @@ static void add_problems(Pages *pages, const Measurement *measurement) {
                            : NULL;
 }
 
-static bool is_shown(const Notebook *notebook, size_t measurement) {
-    for (const Cell *cell = notebook->cells; cell < notebook->cells + notebook->cell_count; cell++)
-        if (cell->kind >= CELL_TABLE && cell->kind <= CELL_DISTRIBUTION && cell->measurement == measurement)
-            return true;
-    return false;
-}
-
 // A measurement whose values no figure shows gets a table unasked.
 static void add_measurement(Pages *pages, const Sighting *sighting) {
     const Measurement *measurement = sighting->book->results[sighting->cell->measurement];
     add_problems(pages, measurement);
-    if (is_shown(&sighting->book->notebook, sighting->cell->measurement))
+    if (show_has_values(&sighting->book->notebook, sighting->cell->measurement))
         return;
     if (measurement->point_count <= MOST_SHOWN_UNASKED)
         show_cell(pages, sighting, 1);
@@ -226,8 +210,7 @@ static void add_front(Pages *pages, Review *review, const char *title, bool brie
     for (size_t i = 0; i <= review->caution_count; i++) {
         const char *caution = i < review->caution_count ? review->cautions[i] : review->run.grounds.distrust;
         if (caution)
-            *pages_add(pages, BLOCK_CALLOUT, NULL) =
-                (Block){.kind = BLOCK_CALLOUT, .text = caution, .label = "Caution", .tone = TONE_BAD};
+            pages_add_alert(pages, "Caution", caution);
     }
     if (abridged) {
         add_verdicts(pages, review, VERDICTS_HEADLINES, "The main findings");
@@ -244,17 +227,21 @@ static void add_front(Pages *pages, Review *review, const char *title, bool brie
 }
 
 // Several notebooks are named after the first, as a book of stories is.
-static const char *title_of(Review *review) {
+const char *compose_title(Review *review) {
     if (review->book_count == 1)
         return review->books->title;
     return arena_format(&review->arena, "%s, and %s", review->books->title,
                         wording_count(&review->arena, review->book_count - 1, "more experiment"));
 }
 
+Paper compose_paper(const char *name) {
+    return text_equal(name, "letter") ? PAPER_LETTER : PAPER_A4;
+}
+
 Document compose_report(Review *review, bool brief) {
     Pages pages = {.arena = &review->arena};
     const Facts *facts = &review->run.folder.facts;
-    const char *title = title_of(review);
+    const char *title = compose_title(review);
     bool abridged = !brief && review->finding_count > MOST_ON_FIRST_PAGE && count_cells(review, true);
     const Finding *finding = review->findings;
     add_front(&pages, review, title, brief, abridged);
@@ -273,7 +260,7 @@ Document compose_report(Review *review, bool brief) {
                       .footer =
                           arena_format(pages.arena, "cyclebook %s, %s, %.10s", facts_get(facts, "version"),
                                        facts_get(facts, "uarch"), facts_get(facts, "date")),
-                      .paper = text_equal(facts_get(facts, "paper"), "letter") ? PAPER_LETTER : PAPER_A4,
+                      .paper = compose_paper(facts_get(facts, "paper")),
                       .blocks = pages.blocks,
                       .block_count = pages.count};
 }

@@ -6,9 +6,13 @@
 
 // `brief` leaves out what a summary pasted into an issue can do without.
 Document compose_report(Review *review, bool brief);
-// `differ` tells whether two runs of one machine have points that changed.
-Document compose_comparison(Review *reviews, size_t count, bool *differ);
 
+#define VERDICT_RULE                                                                                       \
+    "A claim holds if its whole interval is within its bound. If it is wholly outside, the claim differs " \
+    "when it was published for another or an unknown CPU, and otherwise fails."
+
+const char *compose_title(Review *review);
+Paper compose_paper(const char *name);
 Tone compose_verdict_tone(Verdict verdict);
 // How far the run's numbers can be trusted, in a paragraph.
 const char *compose_trust(Review *review);

@@ -12,6 +12,12 @@ Block *pages_add(Pages *pages, BlockKind kind, const char *text) {
     return block;
 }
 
+void pages_add_alert(Pages *pages, const char *label, const char *text) {
+    Block *block = pages_add(pages, BLOCK_CALLOUT, text);
+    block->label = label;
+    block->tone = TONE_BAD;
+}
+
 void grid_column(Grid *grid, const char *heading, bool numeric) {
     *PUSH(grid->arena, grid->columns, grid->column_count) = (Column){heading, numeric};
 }

@@ -206,6 +206,11 @@ void review_count_statuses(const Review *review, size_t counts[STATUS_COUNT]) {
                 counts[book->results[i]->points[j].status]++;
 }
 
+void review_count_verdicts(const Review *review, size_t counts[VERDICT_COUNT]) {
+    for (size_t i = 0; i < review->finding_count; i++)
+        counts[review->findings[i].verdict]++;
+}
+
 static void write_claims(const void *context, SheetWriter *writer) {
     enum { DIGITS = 7 };
     const Review *review = context;

@@ -48,3 +48,4 @@ Contents review_claims_csv(Review *review);
 bool review_store(Review *review, Error *error);
 // Of the notebooks' points.
 void review_count_statuses(const Review *review, size_t counts[STATUS_COUNT]);
+void review_count_verdicts(const Review *review, size_t counts[VERDICT_COUNT]);

@@ -6,6 +6,8 @@
 #include "study/wording.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { MOST_REASONS = 4, FIGURE_RESAMPLES = 120, FEWER_RESAMPLES = 40, MANY_POINTS = 2000 };
 
@@ -145,6 +147,67 @@ Datum scene_datum(const Outcome *outcome) {
                                                         : MARK_OK};
 }
 
+static Series *series_of(const Scene *scene, const Groups *groups, Datum **data, size_t length) {
+    Series *series = NEW(scene->arena, Series, groups->count);
+    *data = NEW(scene->arena, Datum, groups->count * length);
+    for (size_t i = 0; i < groups->count * length; i++)
+        (*data)[i] = (Datum){(double)(i % length), NAN, NAN, NAN, MARK_OK};
+    for (size_t i = 0; i < groups->count; i++)
+        series[i] = (Series){groups->names[i], *data + i * length, length, LOOK_MEASURED};
+    return series;
+}
+
+bool scene_read_matrix(Scene *scene, const char *metric, const Groups *rows, const Groups *columns,
+                       Series **series, Datum **data, Error *error) {
+    *series = series_of(scene, rows, data, columns->count);
+    for (size_t i = 0; i < scene->count; i++) {
+        Outcome outcome;
+        if (!scene_read(scene, &scene->subjects[i], metric, &outcome, error))
+            return false;
+        Datum *datum = &(*data)[rows->of[i] * columns->count + columns->of[i]];
+        *datum = scene_datum(&outcome);
+        datum->x = (double)columns->of[i];
+    }
+    return true;
+}
+
+static int by_key(const void *a, const void *b, void *key) {
+    const Subject *x = a, *y = b;
+    double first = scene_value(x, *(size_t *)key).number, second = scene_value(y, *(size_t *)key).number;
+    if (first != second)
+        return first < second ? -1 : 1;
+    return x->sighting != y->sighting ? (x->sighting < y->sighting ? -1 : 1)
+                                      : (x->index > y->index) - (x->index < y->index);
+}
+
+bool scene_sort(Scene *scene, size_t key) {
+    for (size_t i = 0; i < scene->count; i++)
+        if (scene_value(&scene->subjects[i], key).type != VALUE_NUMBER)
+            return false;
+    qsort_r(scene->subjects, scene->count, sizeof(Subject), by_key, &key);
+    return true;
+}
+
+Scene scene_part(const Scene *scene, const Groups *groups, size_t group) {
+    Scene part = *scene;
+    part.subjects = NULL;
+    part.count = 0;
+    part.detail = (Buffer){0};
+    for (size_t i = 0; i < scene->count; i++)
+        if (groups->of[i] == group)
+            *PUSH(scene->arena, part.subjects, part.count) = scene->subjects[i];
+    return part;
+}
+
+const char *scene_caption(const Scene *scene, const char *metric_label) {
+    return scene->caption ? scene->caption
+                          : arena_format(scene->arena, "%s: %s", scene->measurement->name, metric_label);
+}
+
+bool scene_is_log(const Scene *scene, char axis) {
+    return scene->cell->log && strchr(scene->cell->log, axis);
+}
+
 const char *scene_metric_label(Scene *scene, const char *metric) {
     const Cell *cell = scene->cell;
     bool divided = false;
@@ -165,7 +228,8 @@ void scene_finish(Scene *scene, Block *block) {
     Buffer detail = {0};
     buffer_format(&detail, "Measurement %s", scene->measurement->name);
     if (!scene->varies[KEY_MACHINE] && *scene->subjects->sighting->machine)
-        buffer_format(&detail, " of run %s", scene->subjects->sighting->machine);
+        block->text =
+            arena_format(scene->arena, "%s (run %s)", block->text, scene->subjects->sighting->machine);
     for (size_t key = KEY_KERNEL; key < scene->key_count; key++)
         if (!scene->varies[key])
             buffer_format(&detail, key == KEY_KERNEL ? ", %s \"%s\"" : ", %s=%s", scene_key_name(scene, key),

@@ -55,11 +55,23 @@ typedef struct {
 
 Groups scene_group_by_label(const Scene *scene, size_t without, size_t also_without);
 Groups scene_group_by_key(const Scene *scene, size_t key);
+// The scene of one group's subjects, with small print of its own.
+Scene scene_part(const Scene *scene, const Groups *groups, size_t group);
+// Orders the subjects by the key, if all its values are numbers, and tells whether they are.
+bool scene_sort(Scene *scene, size_t key);
 
 // The named metric, or with NULL the cell's own. The reason for a missing value goes into the detail.
 bool scene_read(Scene *scene, const Subject *subject, const char *metric, Outcome *outcome, Error *error);
+// A series for each row, with a datum for each column; `data` has them all, row by row.
+bool scene_read_matrix(Scene *scene, const char *metric, const Groups *rows, const Groups *columns,
+                       Series **series, Datum **data, Error *error);
 Datum scene_datum(const Outcome *outcome);
 // Such as "cycles per iteration (calibrated)", for what has been read.
 const char *scene_metric_label(Scene *scene, const char *metric);
-// Gives the block the small print gathered so far, with the keys that do not vary, and starts afresh.
+// The script's, or one made of the label.
+const char *scene_caption(const Scene *scene, const char *metric_label);
+// Whether the script wants that axis, 'x' or 'y', logarithmic.
+bool scene_is_log(const Scene *scene, char axis);
+// Gives the block the small print gathered so far, with the keys that do not vary, and starts afresh. In a
+// comparison, the caption of one run's figure names it.
 void scene_finish(Scene *scene, Block *block);

@@ -1,66 +1,18 @@
-// Plots: lines, bars, heat maps and distributions.
+// Plots: lines, bars and distributions, and the choice of a cell's figure.
 #include "study/show.h"
 
 #include "base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-static bool is_log(const Scene *scene, char axis) {
-    return scene->cell->log && strchr(scene->cell->log, axis);
-}
-
-static const char *caption_or(const Scene *scene, const char *metric_label) {
-    return scene->caption ? scene->caption
-                          : arena_format(scene->arena, "%s: %s", scene->measurement->name, metric_label);
-}
-
-static Series *series_of(const Scene *scene, const Groups *groups, Datum **data, size_t length) {
-    Series *series = NEW(scene->arena, Series, groups->count);
-    *data = NEW(scene->arena, Datum, groups->count * length);
-    for (size_t i = 0; i < groups->count * length; i++)
-        (*data)[i] = (Datum){(double)(i % length), NAN, NAN, NAN, MARK_OK};
-    for (size_t i = 0; i < groups->count; i++)
-        series[i] = (Series){groups->names[i], *data + i * length, length, LOOK_MEASURED};
-    return series;
-}
-
-// A series for each row, with a datum for each column.
-static bool read_matrix(Scene *scene, const Groups *rows, const Groups *columns, Series **series,
-                        Datum **data, Error *error) {
-    *series = series_of(scene, rows, data, columns->count);
-    for (size_t i = 0; i < scene->count; i++) {
-        Outcome outcome;
-        if (!scene_read(scene, &scene->subjects[i], NULL, &outcome, error))
-            return false;
-        Datum *datum = &(*data)[rows->of[i] * columns->count + columns->of[i]];
-        *datum = scene_datum(&outcome);
-        datum->x = (double)columns->of[i];
-    }
-    return true;
-}
-
-static int by_key(const void *a, const void *b, void *key) {
-    const Subject *x = a, *y = b;
-    double first = scene_value(x, *(size_t *)key).number, second = scene_value(y, *(size_t *)key).number;
-    if (first != second)
-        return first < second ? -1 : 1;
-    return x->sighting != y->sighting ? (x->sighting < y->sighting ? -1 : 1)
-                                      : (x->index > y->index) - (x->index < y->index);
-}
 
 static bool show_lines(Scene *scene, Error *error) {
     size_t key = scene_key(scene, scene->cell->x);
-    bool numeric = true;
-    for (size_t i = 0; i < scene->count; i++)
-        numeric &= scene_value(&scene->subjects[i], key).type == VALUE_NUMBER;
-    if (numeric)
-        qsort_r(scene->subjects, scene->count, sizeof(Subject), by_key, &key);
+    bool numeric = scene_sort(scene, key);
     Groups rows = scene_group_by_label(scene, key, NO_KEY), columns = scene_group_by_key(scene, key);
     Series *series;
     Datum *data;
-    if (!read_matrix(scene, &rows, &columns, &series, &data, error))
+    if (!scene_read_matrix(scene, NULL, &rows, &columns, &series, &data, error))
         return false;
     for (size_t i = 0; numeric && i < rows.count * columns.count; i++)
         data[i].x = strtod(columns.names[i % columns.count], NULL);
@@ -68,9 +20,9 @@ static bool show_lines(Scene *scene, Error *error) {
         series->label = NULL;
     bool offsets = text_equal(scene->cell->x, "offset");
     Dimension x = {offsets ? "offset (bytes)" : scene->cell->x, numeric ? NULL : columns.names,
-                   numeric ? 0 : columns.count, numeric && is_log(scene, 'x'), offsets};
-    Dimension y = {.label = scene_metric_label(scene, NULL), .log = is_log(scene, 'y')};
-    Block *block = pages_add(scene->pages, BLOCK_LINES, caption_or(scene, y.label));
+                   numeric ? 0 : columns.count, numeric && scene_is_log(scene, 'x'), offsets};
+    Dimension y = {.label = scene_metric_label(scene, NULL), .log = scene_is_log(scene, 'y')};
+    Block *block = pages_add(scene->pages, BLOCK_LINES, scene_caption(scene, y.label));
     block->lines = (Lines){x, y, series, rows.count};
     scene_finish(scene, block);
     if (offsets && columns.count > 1 && !scene->cell->metric_computed &&
@@ -79,20 +31,26 @@ static bool show_lines(Scene *scene, Error *error) {
     return true;
 }
 
-static bool show_bars(Scene *scene, Error *error) {
+// What a plot has along its first axis.
+static size_t category_key(const Scene *scene) {
     size_t key = scene->cell->x ? scene_key(scene, scene->cell->x) : KEY_KERNEL;
     for (size_t other = scene->key_count;
          !scene->cell->x && !scene->varies[KEY_KERNEL] && other-- > KEY_FIRST_AXIS;)
         key = scene->varies[other] ? other : key;
+    return key;
+}
+
+static bool show_bars(Scene *scene, Error *error) {
+    size_t key = category_key(scene);
     Groups rows = scene_group_by_label(scene, key, NO_KEY), columns = scene_group_by_key(scene, key);
     Series *series;
     Datum *data;
-    if (!read_matrix(scene, &rows, &columns, &series, &data, error))
+    if (!scene_read_matrix(scene, NULL, &rows, &columns, &series, &data, error))
         return false;
     if (rows.count == 1)
         series->label = NULL;
-    Dimension values = {.label = scene_metric_label(scene, NULL), .log = is_log(scene, 'y')};
-    Block *block = pages_add(scene->pages, BLOCK_BARS, caption_or(scene, values.label));
+    Dimension values = {.label = scene_metric_label(scene, NULL), .log = scene_is_log(scene, 'y')};
+    Block *block = pages_add(scene->pages, BLOCK_BARS, scene_caption(scene, values.label));
     block->bars = (Bars){
         {key == KEY_KERNEL ? NULL : scene_key_name(scene, key), columns.names, columns.count, false, false},
         values,
@@ -100,38 +58,6 @@ static bool show_bars(Scene *scene, Error *error) {
         rows.count,
         false};
     scene_finish(scene, block);
-    return true;
-}
-
-// One map for each combination of the other keys.
-static bool show_heatmap(Scene *scene, Error *error) {
-    size_t x = scene_key(scene, scene->cell->x), y = scene_key(scene, scene->cell->y);
-    Groups maps = scene_group_by_label(scene, x, y);
-    for (size_t map = 0; map < maps.count; map++) {
-        Scene part = *scene;
-        part.subjects = NULL;
-        part.count = 0;
-        for (size_t i = 0; i < scene->count; i++)
-            if (maps.of[i] == map)
-                *PUSH(scene->arena, part.subjects, part.count) = scene->subjects[i];
-        Groups rows = scene_group_by_key(&part, y), columns = scene_group_by_key(&part, x);
-        Series *series;
-        Datum *data;
-        if (!read_matrix(&part, &rows, &columns, &series, &data, error)) {
-            buffer_free(&part.detail);
-            return false;
-        }
-        Dimension colour = {.label = scene_metric_label(&part, NULL), .log = scene->cell->log != NULL};
-        const char *caption = caption_or(scene, colour.label);
-        Block *block = pages_add(
-            scene->pages, BLOCK_HEATMAP,
-            maps.count > 1 ? arena_format(scene->arena, "%s (%s)", caption, maps.names[map]) : caption);
-        block->heatmap = (Heatmap){{scene->cell->x, columns.names, columns.count, false, false},
-                                   {scene->cell->y, rows.names, rows.count, false, false},
-                                   colour,
-                                   data};
-        scene_finish(&part, block);
-    }
     return true;
 }
 
@@ -163,10 +89,19 @@ static bool show_distribution(Scene *scene, Error *error) {
     sentence_add(&scene->detail, "Each dot is one %s%s%s", cell->metric_computed ? "point" : "repetition",
                  cell->x ? ", at any " : "", cell->x ? cell->x : "");
     Dimension values = {.label = scene_metric_label(scene, NULL), .log = cell->log != NULL};
-    Block *block = pages_add(scene->pages, BLOCK_DISTRIBUTION, caption_or(scene, values.label));
+    Block *block = pages_add(scene->pages, BLOCK_DISTRIBUTION, scene_caption(scene, values.label));
     block->distribution = (Distribution){values, series, strips.count};
     scene_finish(scene, block);
     return true;
+}
+
+static void show_with(bool (*maker)(Scene *, Error *), Pages *pages, const Sighting *sightings,
+                      size_t count) {
+    Scene scene;
+    Error error;
+    if (!scene_open(&scene, pages, sightings, count, &error) || !maker(&scene, &error))
+        pages_add_alert(pages, "Script error", review_record_error(sightings->review, &error));
+    buffer_free(&scene.detail);
 }
 
 void show_cell(Pages *pages, const Sighting *sightings, size_t count) {
@@ -174,13 +109,25 @@ void show_cell(Pages *pages, const Sighting *sightings, size_t count) {
         [CELL_MEASURE] = show_table, [CELL_TABLE] = show_table,       [CELL_LINES] = show_lines,
         [CELL_BARS] = show_bars,     [CELL_HEATMAP] = show_heatmap,   [CELL_DISTRIBUTION] = show_distribution,
         [CELL_PORTS] = show_ports,   [CELL_FRONTEND] = show_frontend, [CELL_LISTING] = show_listing};
+    show_with(makers[sightings->cell->kind], pages, sightings, count);
+}
+
+void show_cell_by_run(Pages *pages, const Sighting *sightings, size_t count) {
+    show_with(show_run_maps, pages, sightings, count);
+}
+
+size_t show_count_series(Pages *pages, const Sighting *sighting) {
     Scene scene;
-    Error error;
-    if (!scene_open(&scene, pages, sightings, count, &error) ||
-        !makers[sightings->cell->kind](&scene, &error)) {
-        Block *block = pages_add(pages, BLOCK_CALLOUT, review_record_error(sightings->review, &error));
-        block->label = "Script error";
-        block->tone = TONE_BAD;
-    }
-    buffer_free(&scene.detail);
+    Error error; // drawing the figure will report it
+    bool plot = sighting->cell->kind == CELL_LINES || sighting->cell->kind == CELL_BARS;
+    return plot && scene_open(&scene, pages, sighting, 1, &error)
+               ? scene_group_by_label(&scene, category_key(&scene), NO_KEY).count
+               : 1;
+}
+
+bool show_has_values(const Notebook *notebook, size_t measurement) {
+    for (const Cell *cell = notebook->cells; cell < notebook->cells + notebook->cell_count; cell++)
+        if (cell->kind >= CELL_TABLE && cell->kind <= CELL_DISTRIBUTION && cell->measurement == measurement)
+            return true;
+    return false;
 }

@@ -16,13 +16,40 @@ static bool fill_cell(Scene *scene, const Subject *subject, const char *metric, 
     Outcome outcome;
     if (!scene_read(scene, subject, metric, &outcome, error))
         return false;
-    *cell =
-        (TableCell){wording_estimate(scene->arena, outcome.status, outcome.value, outcome.low, outcome.high),
-                    tone_of(outcome.status), 0};
+    *cell = (TableCell){
+        .text = wording_estimate(scene->arena, outcome.status, outcome.value, outcome.low, outcome.high),
+        .tone = tone_of(outcome.status)};
     return true;
 }
 
-// Those that the cell names; else time, and the counters that can be counted.
+static bool is_among(const char *name, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(names[i], name))
+            return true;
+    return false;
+}
+
+static void add_counters(Scene *scene, const Sighting *sighting, const char ***metrics, size_t *count) {
+    const Measurement *measurement = sighting->book->results[sighting->cell->measurement];
+    const Counter *end = measurement->counters + measurement->counter_count;
+    Buffer absent = {0};
+    for (const Counter *counter = measurement->counters; counter < end; counter++) {
+        if (!counter->unavailable) {
+            if (!is_among(counter->name, *metrics, *count))
+                *PUSH(scene->arena, *metrics, *count) = counter->name;
+            continue;
+        }
+        buffer_separate(&absent, ", ");
+        buffer_text(&absent, counter->name);
+        if (counter + 1 == end || !text_equal(counter[1].unavailable, counter->unavailable)) {
+            sentence_add(&scene->detail, "Unavailable%s (%s): %s",
+                         scene->varies[KEY_MACHINE] ? " in a run" : "", absent.bytes, counter->unavailable);
+            buffer_free(&absent);
+        }
+    }
+}
+
+// Those that the cell names; else time, and the counters that any of the runs could count.
 static const char **metrics_of(Scene *scene, size_t *count) {
     const Cell *cell = scene->cell;
     const char **metrics = NULL;
@@ -33,22 +60,9 @@ static const char **metrics_of(Scene *scene, size_t *count) {
     if (cell->metric_computed || cell->x || cell->unit)
         return metrics;
     *PUSH(scene->arena, metrics, *count) = "ns";
-    Buffer absent = {0};
-    const Counter *counters = scene->measurement->counters,
-                  *end = counters + scene->measurement->counter_count;
-    for (const Counter *counter = counters; counter < end; counter++) {
-        if (!counter->unavailable) {
-            if (!text_equal(counter->name, "cycles"))
-                *PUSH(scene->arena, metrics, *count) = counter->name;
-            continue;
-        }
-        buffer_separate(&absent, ", ");
-        buffer_text(&absent, counter->name);
-        if (counter + 1 == end || !text_equal(counter[1].unavailable, counter->unavailable)) {
-            sentence_add(&scene->detail, "Unavailable (%s): %s", absent.bytes, counter->unavailable);
-            buffer_free(&absent);
-        }
-    }
+    for (size_t i = 0; i < scene->count; i++)
+        if (!i || scene->subjects[i].sighting != scene->subjects[i - 1].sighting)
+            add_counters(scene, scene->subjects[i].sighting, &metrics, count);
     return metrics;
 }
 
@@ -102,12 +116,57 @@ static bool cross_points(Scene *scene, const char *metric, Grid *grid, Error *er
     return true;
 }
 
+enum { LEADING_COLUMNS = 2 };
+
+// Where the script names no metric, one run may have a counter that another did not ask for.
+static bool compare_metric(Scene *scene, const char *metric, const Groups *points, const Groups *runs,
+                           TableCell *rows, Error *error) {
+    size_t width = LEADING_COLUMNS + runs->count;
+    for (size_t i = 0; i < points->count * width; i++)
+        if (i % width >= LEADING_COLUMNS)
+            rows[i] = (TableCell){.text = "not measured", .tone = TONE_MUTED};
+    for (size_t i = 0; i < scene->count; i++) {
+        const Subject *subject = &scene->subjects[i];
+        if ((!metric || scene->cell->metric_count || point_estimate(subject->point, metric, ORIGIN_COUNT)) &&
+            !fill_cell(scene, subject, metric, &rows[points->of[i] * width + LEADING_COLUMNS + runs->of[i]],
+                       error))
+            return false;
+    }
+    return true;
+}
+
+// A row for each point and metric, and a column for each run.
+static bool compare_points(Scene *scene, const char **metrics, size_t metric_count, Grid *grid,
+                           Error *error) {
+    Groups points = scene_group_by_label(scene, KEY_MACHINE, NO_KEY),
+           runs = scene_group_by_key(scene, KEY_MACHINE);
+    grid_column(grid, "point", false);
+    grid_column(grid, "metric", false);
+    for (size_t i = 0; i < runs.count; i++)
+        grid_column(grid, runs.names[i], true);
+    add_blank_rows(grid, points.count * metric_count);
+    for (size_t metric = 0; metric < metric_count; metric++) {
+        TableCell *rows = &grid->cells[metric * points.count * grid->column_count];
+        if (!compare_metric(scene, metrics[metric], &points, &runs, rows, error))
+            return false;
+        const char *label = scene_metric_label(scene, metrics[metric]);
+        for (size_t point = 0; point < points.count; point++) {
+            rows[point * grid->column_count].text = points.names[point];
+            rows[point * grid->column_count + 1].text = metric_count > 1 ? label : "";
+        }
+        if (metric_count == 1)
+            sentence_add(&scene->detail, "Values are %s", label);
+    }
+    return true;
+}
+
 bool show_table(Scene *scene, Error *error) {
     Grid grid = grid_start(scene->arena, "");
     size_t count;
     const char **metrics = metrics_of(scene, &count);
-    if (!(scene->cell->x && count == 1 ? cross_points(scene, metrics[0], &grid, error)
-                                       : list_points(scene, metrics, count, &grid, error)))
+    if (!(scene->varies[KEY_MACHINE]     ? compare_points(scene, metrics, count, &grid, error)
+          : scene->cell->x && count == 1 ? cross_points(scene, metrics[0], &grid, error)
+                                         : list_points(scene, metrics, count, &grid, error)))
         return false;
     scene_finish(scene, pages_add_grid(scene->pages, &grid,
                                        scene->caption ? scene->caption : scene->measurement->name));

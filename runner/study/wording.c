@@ -110,16 +110,19 @@ const char *wording_tally(Arena *arena, const size_t *counts, const char *const 
     return buffer_finish(&text, arena);
 }
 
-const char *wording_verdicts(Arena *arena, const Review *review) {
+const char *wording_verdict_tally(Arena *arena, const size_t counts[VERDICT_COUNT]) {
     static const char *const plural[VERDICT_COUNT] = {"hold", "differ", "fail", "inconclusive", "untestable"};
-    size_t counts[VERDICT_COUNT] = {0};
     const char *names[VERDICT_COUNT];
-    for (size_t i = 0; i < review->finding_count; i++)
-        counts[review->findings[i].verdict]++;
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         names[verdict] = counts[verdict] == 1 ? verdict_names[verdict] : plural[verdict];
+    return wording_tally(arena, counts, names, VERDICT_COUNT);
+}
+
+const char *wording_verdicts(Arena *arena, const Review *review) {
+    size_t counts[VERDICT_COUNT] = {0};
+    review_count_verdicts(review, counts);
     return arena_format(arena, "%s: %s", wording_count(arena, review->finding_count, "claim"),
-                        wording_tally(arena, counts, names, VERDICT_COUNT));
+                        wording_verdict_tally(arena, counts));
 }
 
 const char *wording_count(Arena *arena, size_t count, const char *noun) {

@@ -20,6 +20,9 @@ const char *wording_with_unit(Arena *arena, const char *number, const Cell *clai
 const char *wording_origins(Arena *arena, unsigned origins);
 // "12 ok, 1 noisy"; counts of zero are left out.
 const char *wording_tally(Arena *arena, const size_t *counts, const char *const *names, size_t count);
+// "3 hold, 1 fails".
+const char *wording_verdict_tally(Arena *arena, const size_t counts[VERDICT_COUNT]);
+// The same, after the number of claims.
 const char *wording_verdicts(Arena *arena, const Review *review);
 // "1 point" or "2 points".
 const char *wording_count(Arena *arena, size_t count, const char *noun);

@@ -261,7 +261,7 @@ static TableCell *add_table(Fixture *fixture, size_t rows, size_t count) {
         columns[i] = (Column){FORMAT(fixture, "Heading%zu", i), i % 2 == 1};
     for (size_t i = 0; i < rows * count; i++)
         cells[i] = (TableCell){FORMAT(fixture, "r%zuc%zu.", i / count, i % count),
-                               i % count == 2 ? (Tone)(i / count % 5) : TONE_PLAIN, 0};
+                               i % count == 2 ? (Tone)(i / count % 5) : TONE_PLAIN, 0, NULL};
     add(fixture,
         (Block){BLOCK_TABLE, "Cells.", .detail = "Small print.", .table = {columns, cells, count, rows}});
     return cells;

@@ -1,0 +1,69 @@
+-- Runs with made-up readings, for tests of what is said about them: a real run's copy, with its samples rewritten.
+local expect = require "expect"
+local harness = require "harness"
+
+local staged = {}
+
+local CHAIN, OVERHEAD, ITERATIONS = 15000, 50, 100000
+local FACTS = {
+  ticks_per_second = 3000000000, calibration_cycles = CHAIN, gate_slots = 4 * CHAIN, gate_floor_cycles = CHAIN,
+  seed = 1, uarch = "zen3", cpu_id = "a staged CPU",
+}
+local CONTROLS = { add = 1, multiply = 3 }
+
+local function rewrite(name, change)
+  local rows = expect.csv(name)
+  local lines = { table.concat(rows.header, ",") }
+  for _, row in ipairs(rows) do
+    change(row)
+    local cells = {}
+    for i, column in ipairs(rows.header) do
+      cells[i] = '"' .. tostring(row[column]):gsub('"', '""') .. '"'
+    end
+    lines[#lines + 1] = table.concat(cells, ",")
+  end
+  expect.write(name, table.concat(lines, "\r\n") .. "\r\n")
+end
+
+-- One tick is one cycle. Whatever the host counted is dropped, so every host gives the same run.
+local function rewrite_samples(stem, read)
+  local points = expect.csv(stem .. "points.csv")
+  rewrite(stem .. "counters.csv", function(row)
+    local kept = row.metric == "page_faults"
+    row.pass, row.proven, row.note = kept and 0 or "", kept, kept and "" or "it is not staged"
+  end)
+  rewrite(stem .. "samples.csv", function(row)
+    local reading = read(points[row.point + 1], tonumber(row.repetition))
+    local gate = reading.busy and 2 * CHAIN or CHAIN
+    row.iterations, row.overhead_ticks = ITERATIONS, OVERHEAD
+    row.ticks = OVERHEAD + math.floor(reading.cycles * ITERATIONS + 0.5)
+    row.calibration_before, row.calibration_after, row.gate_before, row.gate_after = CHAIN, CHAIN, gate, gate
+    row.page_faults, row.overhead_page_faults = math.floor((reading.page_faults or 0) * ITERATIONS + 0.5), 0
+  end)
+end
+
+--- Measures a script, as NAME.lua, into the folder NAME.
+function staged.measure(name, script, repetitions)
+  local file = expect.write(name .. ".lua", script)
+  expect.exit(harness.cyclebook("run", file, "-o", name, "--patience", "0", "--repetitions", repetitions or 3), 0)
+  return name
+end
+
+--- Copies the run `from`. `read(point, repetition)` gives { cycles, page_faults, busy }; `facts` replace run.csv's.
+function staged.copy(from, name, read, facts)
+  expect.exit(expect.shell(("cp -r %s %s"):format(from, harness.quote(name))), 0)
+  rewrite(name .. "/run.csv", function(row)
+    row.value = (facts or {})[row.key] or FACTS[row.key] or row.value
+  end)
+  for _, entry in ipairs(expect.csv(name .. "/manifest.csv")) do
+    local stem = entry.file:match("(.*)samples%.csv$")
+    if stem then
+      rewrite_samples(name .. "/" .. stem, stem:find("/") and read or function(point)
+        return { cycles = CONTROLS[point.kernel] or 10 }
+      end)
+    end
+  end
+  return name
+end
+
+return staged
