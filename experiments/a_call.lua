@@ -190,8 +190,6 @@ end
 
 local function three_nops() return nops(3) end
 local JUMP = host.arch == "aarch64" and "b 2f\n 2:" or "jmp 2f\n 2:"
--- Only the x86 build of libpfm knows Intel's name.
-local FULL_STORE_BUFFER = host.arch == "x86_64" and "RESOURCE_STALLS:SB" or "stall_store_queue"
 local BY_8, BY_16 = { 8, 24, 40, 56 }, { 0, 16, 32, 48 }
 
 local PORTS = { "port_0", "port_1", "port_2", "port_3", "port_4", "port_5", "port_6", "port_7" }
@@ -203,7 +201,7 @@ local placed = measure "placed" {
     short("three NOPs", { add = three_nops, dec = three_nops, jne = three_nops, bytes = 21 }),
   },
   sweep = { offset = range(0, 56, 8), ssbd = BOTH },
-  counters = { "lsd_uops", "dsb_uops", "mite_uops", "resource_stalls", FULL_STORE_BUFFER, table.unpack(PORTS) },
+  counters = { "lsd_uops", "dsb_uops", "mite_uops", "resource_stalls", "RESOURCE_STALLS:SB", table.unpack(PORTS) },
 }
 
 -- A median, so that one unlucky address does not speak for its whole class.
@@ -594,7 +592,7 @@ claim "A full store buffer accounts for few of those extra stalls" {
   id = "A7d",
   value = function()
     local function extra(metric) return slow()[metric] - fast()[metric] end
-    return 100 * extra(FULL_STORE_BUFFER) / extra "resource_stalls"
+    return 100 * extra "RESOURCE_STALLS:SB" / extra "resource_stalls"
   end,
   below = 10, unit = "%",
   published = { cpu = "skylake" },

@@ -1,5 +1,5 @@
 -- The CPUs that cyclebook knows. The first row that fits is used. Model numbers follow Linux's
--- tools/perf/pmu-events map files.
+-- tools/perf/pmu-events map files, and its arm64 cputype.h.
 --
 -- width        NOPs issued in a cycle, from the vendors' optimisation guides. It bounds the gate's floor.
 -- width_least  The core may run NOPs faster than that, so the floor needs a survey as well.
@@ -70,9 +70,17 @@ amd(0x1a, { { 0x00, 0x2f }, { 0x40, 0x4f }, { 0x60, 0x7f } },
   { uarch = "zen5", width = 8, primed = true, events = "zen5", model = "znver5", units = "Zn5" })
 
 -- Neoverse cores have no sibling thread. Their width here is a safe least; they fuse or drop NOPs.
-for part, name in pairs { [0xd0c] = "n1", [0xd49] = "n2", [0xd40] = "v1", [0xd4f] = "v2" } do
+local function neoverse(implementer, part, name, events)
   local uarch = "neoverse-" .. name
-  add("0x41", 0, { part }, { uarch = uarch, width = 3, events = "arm_" .. name, model = uarch, units = name:upper() })
+  add(implementer, 0, { part }, { uarch = uarch, width = 3, events = events, model = uarch, units = name:upper() })
 end
+
+neoverse("0x41", 0xd0c, "n1", "arm_n1")
+neoverse("0x41", 0xd49, "n2", "arm_n2")
+neoverse("0x6d", 0xd49, "n2", "arm_n2") -- Azure Cobalt 100
+neoverse("0x41", 0xd8e, "n3")
+neoverse("0x41", 0xd40, "v1", "arm_v1")
+neoverse("0x41", 0xd4f, "v2", "arm_v2")
+neoverse("0x41", 0xd84, "v3")
 
 return cpus

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     const char *heading; // if no column has one, there is no heading row
     bool numeric;        // right-aligned, and not wrapped while there is room
+    bool wide;           // of sentences, for which the other columns give way
 } Column;
 
 typedef struct {

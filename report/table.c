@@ -10,7 +10,8 @@ enum { HEADING_LINES = 6, UNBROKEN_ROW_LINES = 12, UNBROKEN_TABLE_ROWS = 12 };
 
 static const double SIZES[] = {8.5, 7.8, 7.2};
 static const double GAP = 9, WIDEST_GAP = 26, ROW_PADDING = 1.7, RULE_PADDING = 2;
-static const double LONGEST_UNBROKEN_EMS = 14, NARROWEST_PROSE_EMS = 8, BELOW_SCALE = 0.88;
+static const double LONGEST_UNBROKEN_EMS = 14, NARROWEST_PROSE_EMS = 6.5, WIDE_SHARE = 2.5,
+                    BELOW_SCALE = 0.88;
 static const Pen OUTER_RULE = {COLOUR_INK, 0.8, DASH_SOLID}, INNER_RULE = {COLOUR_INK, 0.4, DASH_SOLID};
 
 typedef struct {
@@ -71,7 +72,8 @@ static double spread(const Band *band, double level) {
     double total = -GAP;
     for (size_t i = 0; i < band->count; i++) {
         Slot *slot = &band->slots[i];
-        double share = band->table->columns[slot->index].numeric ? 1.2 * level : level;
+        const Column *column = &band->table->columns[slot->index];
+        double share = level * (column->wide ? WIDE_SHARE : column->numeric ? 1.2 : 1);
         slot->width = fmax(slot->least, fmin(slot->natural, share));
         total += slot->width + GAP;
     }

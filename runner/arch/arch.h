@@ -13,7 +13,8 @@ typedef struct {
     const char *comment;     // starts a comment in GNU as
     const char *c_flags;     // that keep a C kernel from needing more than the C library
     const char *llvm_triple; // for llvm-mca
-    unsigned instruction_alignment;
+    const char *far_address; // how assembly gets an address that is out of an instruction's reach
+    unsigned instruction_alignment, stack_alignment;        // without which the processor faults
     unsigned chain_trip_cycles;                             // of one trip of arch_time_chain
     unsigned gate_trip_slots;                               // issue slots of one trip of arch_time_gate
     unsigned known_trip_instructions, known_trip_port_uops; // of one trip of arch_known_loop

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
+#include "code/disassemble.h"
 #include "measure/campaign.h"
 #include "ports/probe.h"
 #include "study/wording.h"
@@ -13,20 +14,16 @@ static const double VISIT_SECONDS = 3e-3, DATA_SECONDS_PER_BYTE = 1.5e-9, PROBE_
                     FIXED_SECONDS = 0.5;
 enum { MOST_LINES = 200, BYTES_COLUMN = 3 * 11 };
 
-static void print_listing(const Point *point) {
+static void print_listing(Arena *arena, const Point *point) {
     terminal_print("\n%s:", point->label);
     const Listing *listing = &point->listing;
     for (size_t i = 0; i < listing->count && i < MOST_LINES; i++) {
         const Instruction *instruction = &listing->instructions[i];
-        Buffer bytes = {0};
-        for (size_t j = 0; j < instruction->size; j++)
-            buffer_format(&bytes, "%02x ", instruction->bytes[j]);
         if (instruction->part < PART_COUNT &&
             (i ? instruction[-1].part != instruction->part : instruction->part != PART_LOOP))
             terminal_print("  %s", part_names[instruction->part]);
-        terminal_print("  %c %08" PRIx64 "  %-*s%s", instruction->hot ? '|' : ' ', instruction->address,
-                       BYTES_COLUMN, bytes.bytes, instruction->text);
-        buffer_free(&bytes);
+        terminal_print("  %c %08" PRIx64 "  %-*s %s", instruction->hot ? '|' : ' ', instruction->address,
+                       BYTES_COLUMN - 1, listing_hex(arena, instruction), instruction->text);
     }
     if (listing->count > MOST_LINES)
         terminal_print("    ... and %zu more instructions", listing->count - MOST_LINES);
@@ -52,7 +49,7 @@ static double print_measurement(Study *study, const PmuCheck *pmu, const Chapter
         const Point *point = &measurement->points[i];
         const Kernel *kernel = planned->programs[i].kernel;
         if (point->listing.count && point->kernel != listed) {
-            print_listing(point);
+            print_listing(&study->arena, point);
             listed = point->kernel;
         }
         if (point->status >= STATUS_SKIPPED && (!i || !text_equal(point->note, point[-1].note)))
@@ -65,10 +62,8 @@ static double print_measurement(Study *study, const PmuCheck *pmu, const Chapter
                        ? visit * (double)campaign_typical_visits(planned->declared.repetitions, quick)
                        : 0;
     }
-    for (size_t i = 0; i < planned->declared.counter_count; i++)
-        seconds += text_equal(planned->declared.counters[i], "ports")
-                       ? PROBE_SECONDS * (double)probe_loop_count(planned->programs, measurement)
-                       : 0;
+    if (planned->declared.ports)
+        seconds += PROBE_SECONDS * (double)probe_loop_count(planned->programs, measurement);
     terminal_print("%s", "");
     return seconds;
 }

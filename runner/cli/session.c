@@ -236,6 +236,8 @@ int session_report(Arguments *arguments, char *const *runs, size_t count, const 
     Review *reviews = NEW(&arguments->arena, Review, count);
     size_t opened = 0;
     bool sound = true;
+    if (count > FEW_RUNS)
+        terminal_say("judging the claims of %zu runs from their samples", count);
     for (; sound && opened < count; opened++)
         sound = review_open(&reviews[opened], runs[opened], arguments->given[OPTION_SCRIPT],
                             &terminal_warnings, error);

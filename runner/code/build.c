@@ -46,6 +46,10 @@ static const char *why_skipped(Builder *builder, const Kernel *kernel) {
                             "no %s instruction can start at offset %" PRIu64
                             ", which is not a multiple of %u",
                             arch.name, kernel->offset, arch.instruction_alignment);
+    if (kernel->stack_offset % arch.stack_alignment)
+        return arena_format(builder->arena,
+                            "the %s stack pointer must be a multiple of %u, and `stack_offset` is %" PRIu64,
+                            arch.name, arch.stack_alignment, kernel->stack_offset);
     return missing_tool(builder, kernel);
 }
 

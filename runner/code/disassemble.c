@@ -180,3 +180,10 @@ bool listing_is_target(const Listing *listing, uint64_t address) {
             return true;
     return false;
 }
+
+const char *listing_hex(Arena *arena, const Instruction *instruction) {
+    Buffer hex = {0};
+    for (size_t i = 0; i < instruction->size; i++)
+        buffer_format(&hex, "%s%02x", i ? " " : "", instruction->bytes[i]);
+    return buffer_finish(&hex, arena);
+}

@@ -8,3 +8,5 @@ bool disassemble_images(Arena *arena, Image *const *images, size_t count, bool f
                         Listing *listings, Error *error);
 bool listing_is_target(const Listing *listing, uint64_t address);
 const Instruction *listing_find(const Listing *listing, uint64_t address);
+// Such as "48 01 d8".
+const char *listing_hex(Arena *arena, const Instruction *instruction);

@@ -112,9 +112,12 @@ static bool check_line(Checker *checker, Line *line, Syntax syntax) {
         more = *end != '\0';
         if (more && end > code && isspace((unsigned char)end[-1]) && end[1 + strspn(end + 1, " \t")])
             return refuse(
-                checker,
-                "GNU as runs what follows a `;`, which NASM takes for a comment; start comments "
-                "with `#`, write `a; b` with no space before the `;` to run both, or set syntax = \"nasm\"");
+                checker, arena_format(checker->arena,
+                                      "GNU as runs what follows a `;`, which other assemblers take for a "
+                                      "comment; start comments "
+                                      "with `%s`, or write `a; b` with no space before the `;` to run both%s",
+                                      arch.comment,
+                                      text_equal(arch.name, "x86_64") ? ", or set syntax = \"nasm\"" : ""));
         *end = '\0';
         if (!check_statement(checker, text_trim(code), syntax))
             return false;

@@ -62,6 +62,10 @@ static inline uint64_t align_up(uint64_t value, uint64_t alignment) {
     return (value + alignment - 1) / alignment * alignment;
 }
 
+static inline uint64_t image_stack_pointer(uint64_t base, uint64_t stack_offset) {
+    return base - STACK_DISTANCE - stack_offset;
+}
+
 static inline uint64_t image_context(uint64_t base) {
     return base - ARCH_CONTEXT_BYTES;
 }

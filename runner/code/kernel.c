@@ -80,3 +80,9 @@ void kernel_blame(const Kernel *kernel, const char *excerpt, Error *error) {
                    quoted ? line_of(kernel, excerpt) : kernel->line, kernel->label, error->message,
                    quoted ? "\n    " : "", quoted ? excerpt : "");
 }
+
+int kernel_cursor(const Kernel *kernel, size_t buffer) {
+    const char *name = kernel->data[buffer].cursor;
+    Register found;
+    return name && arch_find_register(name, kernel->bits, &found) ? found.index : -1;
+}

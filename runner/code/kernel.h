@@ -71,6 +71,8 @@ typedef struct {
 uint64_t kernel_hash(const Kernel *kernel);
 // The text with the thread's number in place of ${thread}.
 const char *kernel_part(Arena *arena, const Kernel *kernel, Part part, size_t thread);
+// The index of the register that is that buffer's cursor, or -1.
+int kernel_cursor(const Kernel *kernel, size_t buffer);
 // Blames the script's line that holds `excerpt` (which may be NULL), else the kernel's first line.
 void kernel_blame(const Kernel *kernel, const char *excerpt, Error *error);
 

@@ -216,11 +216,11 @@ static bool relocate(Linker *linker, size_t index) {
             return false;
         if (!arch_relocate(piece->bytes + at, relocation->type, elf32, piece->address + at,
                            value + (uint64_t)relocation->addend))
-            return REFUSE_KERNEL(
-                kernel, NULL, linker->error,
-                "`%s` is out of this instruction's reach; load its address with `movabs`, or add "
-                "-mcmodel=large to `cflags`",
-                *relocation->symbol.name ? relocation->symbol.name : "a label");
+            return REFUSE_KERNEL(kernel, NULL, linker->error,
+                                 "`%s` is out of this instruction's reach; load its address with %s, or add "
+                                 "-mcmodel=large to `cflags`",
+                                 *relocation->symbol.name ? relocation->symbol.name : "a label",
+                                 arch.far_address);
     }
     return true;
 }

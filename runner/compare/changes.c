@@ -148,7 +148,7 @@ static void show_pairs(const Changes *changes, Pages *pages) {
 
 static void show_list(const Changes *changes, Pages *pages) {
     Arena *arena = pages->arena;
-    Grid grid = grid_start(arena, "runs|point|metric|>before|>after|>change|code");
+    Grid grid = grid_start(arena, "runs|*point|metric|>before|>after|>change|code");
     for (size_t i = 0; i < changes->count && i < MOST_SHOWN; i++) {
         const Change *change = &changes->list[i];
         const Pair *pair = &changes->pairs[change->pair];

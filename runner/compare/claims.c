@@ -105,9 +105,8 @@ static void add_verdicts(const Comparison *comparison, Grid *grid, const Row *ro
         cell->text = arena_format(arena, "%s %s", verdict_names[last->verdict], value_of(arena, last));
         cell->below = wording_interval(arena, last->outcome.value, last->outcome.low, last->outcome.high);
     } else if (lowest && highest) {
-        cell->below = lowest == highest ? value_of(arena, lowest)
-                                        : arena_format(arena, "%s to %s", value_of(arena, lowest),
-                                                       value_of(arena, highest));
+        const char *low = value_of(arena, lowest), *high = value_of(arena, highest);
+        cell->below = text_equal(low, high) ? low : arena_format(arena, "%s to %s", low, high);
     }
 }
 
@@ -149,7 +148,7 @@ static void show_values(const Comparison *comparison, Pages *pages, const Topic 
     size_t tables = (count + FEW_RUNS - 1) / FEW_RUNS;
     for (size_t table = 0; table < tables; table++) {
         const Group *first = groups + table * count / tables, *end = groups + (table + 1) * count / tables;
-        Grid grid = grid_start(pages->arena, "|claim");
+        Grid grid = grid_start(pages->arena, "|*claim");
         for (const Group *group = first; group < end; group++)
             grid_column(&grid, group->heading, false);
         for (size_t i = 0; i < rows->count; i++) {
@@ -218,9 +217,9 @@ void claims_show(Comparison *comparison, Pages *pages) {
                                          "which the claim holds, differs or fails."
                                        : ""));
         }
-        show_values(comparison, pages, &comparison->topics[i], &rows);
         if (comparison->count > FEW_RUNS)
             show_letters(comparison, pages, &comparison->topics[i], &rows);
+        show_values(comparison, pages, &comparison->topics[i], &rows);
     }
     show_reasons(comparison, pages);
 }

@@ -23,7 +23,7 @@ static const char *origin_of_cycles(Arena *arena, const Review *review) {
 
 static void add_runs(const Comparison *comparison, Pages *pages) {
     Arena *arena = pages->arena;
-    Grid grid = grid_start(arena, ">run|folder|machine|points|claims");
+    Grid grid = grid_start(arena, ">run|folder|*machine|points|claims");
     for (const Member *member = comparison->members; member < comparison->members + comparison->count;
          member++) {
         size_t statuses[STATUS_COUNT] = {0}, verdicts[VERDICT_COUNT] = {0};
@@ -36,7 +36,8 @@ static void add_runs(const Comparison *comparison, Pages *pages) {
         grid_cell(&grid, wording_tally(arena, statuses, status_names, STATUS_COUNT));
         grid_cell(&grid, wording_verdict_tally(arena, verdicts));
     }
-    pages_add_grid(pages, &grid, "The runs");
+    pages_add(pages, BLOCK_CHAPTER, "The runs");
+    pages_add_grid(pages, &grid, NULL);
 }
 
 static void add_cautions(const Comparison *comparison, Pages *pages) {
@@ -60,9 +61,9 @@ Document document_compare(Comparison *comparison, const Changes *changes) {
     const char *title = arena_format(pages.arena, "%zu runs compared", comparison->count);
     pages_add(&pages, BLOCK_TITLE, title)->detail = compose_title(comparison->members->review);
     add_cautions(comparison, &pages);
-    add_runs(comparison, &pages);
     if (comparison->topic_count > 1 || comparison->count > FEW_RUNS)
         pages_add(&pages, BLOCK_CONTENTS, NULL);
+    add_runs(comparison, &pages);
     // Of two runs, before and after, the changes are the news.
     if (comparison->count == 2)
         changes_show(changes, &pages);
@@ -72,7 +73,7 @@ Document document_compare(Comparison *comparison, const Changes *changes) {
     figures_show(comparison, &pages);
     if (comparison->unmatched.count)
         pages_add(&pages, BLOCK_CHAPTER, "What could not be matched");
-    remarks_show(&comparison->unmatched, &pages, "|the run|runs", NULL);
+    remarks_show(&comparison->unmatched, &pages, "|*the run|runs", NULL);
     environments_show(comparison, &pages);
     compose_glossary(&pages);
     return (Document){.title = title,

@@ -74,7 +74,7 @@ static bool has_own_ports(const Point *point) {
     return false;
 }
 
-// Modelled and published bars are the same for the same code on the same kind of CPU.
+// Whether it has more to show than the models and the published figures of the same code.
 static bool adds_ports(const Measurement *own, const Measurement *earlier) {
     for (size_t i = 0; i < own->point_count; i++)
         if (i >= earlier->point_count || has_own_ports(&own->points[i]) ||
@@ -87,11 +87,24 @@ static bool is_of_ports(const Figure *figure) {
     return figure->first->kind == CELL_PORTS || figure->first->kind == CELL_FRONTEND;
 }
 
-// Ports are one CPU's own, so each run gets its own figure of them; among many runs, each kind of CPU.
+// Among many runs, one stands for each kind of CPU. A named model, like the front end's figure, is the same
+// on all.
+static bool repeats_ports(const Comparison *comparison, const Figure *figure, const Measurement *const *shown,
+                          size_t run, const Measurement *own) {
+    bool on_any_cpu = figure->first->model || figure->first->kind == CELL_FRONTEND;
+    for (size_t earlier = 0; earlier < run; earlier++) {
+        bool alike = comparison->members[earlier].kind == comparison->members[run].kind;
+        if (shown[earlier] && ((alike && comparison->count > FEW_RUNS) ||
+                               ((alike || on_any_cpu) && !adds_ports(own, shown[earlier]))))
+            return true;
+    }
+    return false;
+}
+
 static Sighting *sight(Comparison *comparison, const Topic *topic, const Figure *figure, size_t *count) {
     Arena *arena = comparison->arena;
     const char *name = results_of(figure->home, figure->first)->name;
-    const Measurement **shown = NEW(arena, const Measurement *, comparison->count); // by kind of CPU
+    const Measurement **shown = NEW(arena, const Measurement *, comparison->count);
     Sighting *sightings = NULL;
     for (size_t run = 0; run < comparison->count; run++) {
         const Member *member = &comparison->members[run];
@@ -103,9 +116,8 @@ static Sighting *sight(Comparison *comparison, const Topic *topic, const Figure 
                         arena_format(arena, "has no figure like that of %s:%d", figure->first->file->path,
                                      figure->first->line),
                         run);
-        } else if (!is_of_ports(figure) || !shown[member->kind] ||
-                   (comparison->count <= FEW_RUNS && adds_ports(own, shown[member->kind]))) {
-            shown[member->kind] = own;
+        } else if (!is_of_ports(figure) || !repeats_ports(comparison, figure, shown, run, own)) {
+            shown[run] = own;
             *PUSH(arena, sightings, *count) =
                 (Sighting){member->review, topic->books[run], figure->cells[run], member->label};
         }
@@ -113,6 +125,7 @@ static Sighting *sight(Comparison *comparison, const Topic *topic, const Figure 
     return sightings;
 }
 
+// Ports are one CPU's own, so they get a figure for each run.
 static size_t runs_per_figure(Pages *pages, const Figure *figure, const Sighting *sightings, size_t count) {
     if (is_of_ports(figure))
         return 1;

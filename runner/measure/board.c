@@ -88,15 +88,12 @@ static Job add_job(Layout *layout, const Program *program, size_t pass_count) {
     }
     for (size_t i = 0; i < kernel->data_count; i++) {
         const Data *data = &kernel->data[i];
-        Register cursor = {.index = -1};
-        if (data->cursor)
-            arch_find_register(data->cursor, kernel->bits, &cursor);
         JobData item = {program->data[i],
                         data->size,
                         data->stride,
                         data->fill,
                         data->huge,
-                        cursor.index,
+                        kernel_cursor(kernel, i),
                         add(layout, data->pattern, data->pattern_bytes, 1)};
         put(layout, job.data, i, &item, sizeof item);
         job.visit.data_bytes += data->size;

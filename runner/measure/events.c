@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <linux/hw_breakpoint.h>
 #include <stdlib.h>
@@ -160,7 +161,38 @@ static bool refuse_unknown(const Resolver *resolver, const char *name, int cause
         suggest_from_pmu(resolver, &pmu, &suggestion);
     if (cause != PFM_ERR_NOTFOUND && cause != PFM_ERR_ATTR && !suggestion.distance)
         return REFUSE(error, "counter \"%s\": libpfm says: %s", name, pfm_strerror(cause));
-    return REFUSE(error, "no CPU has a counter \"%s\"; did you mean \"%s\"?", name, suggestion.nearest);
+    return REFUSE(
+        error, "no CPU has a counter \"%s\"; did you mean \"%s\"?%s", name, suggestion.nearest,
+        isupper((unsigned char)*name)
+            ? " If it is another architecture's, put its PMU in front, as in skl::NAME or arm_n1::NAME"
+            : "");
+}
+
+static bool has_pmu(const char *name) {
+    pfm_pmu_info_t pmu;
+    for (int position = 0; next_pmu(&pmu, &position);)
+        if (text_equal(pmu.name, name))
+            return true;
+    return false;
+}
+
+// Each build of libpfm has one architecture's events. Another's is known by its PMU, or from our own tables:
+// by its whole name, or by the part before its masks if that means nothing here.
+static const EventTable *find_foreign(const Catalog *catalog, const char *named, const char *bare,
+                                      bool stem_known) {
+    size_t stem = strcspn(bare, ":.");
+    for (const EventTable *table = catalog->tables; table < catalog->tables + catalog->table_count; table++) {
+        if (!table->libpfm || has_pmu(table->libpfm))
+            continue;
+        if (named && strcasecmp(named, table->libpfm) == 0)
+            return table;
+        for (const EventRow *row = table->rows; !named && row < table->rows + table->count; row++)
+            if (row->libpfm &&
+                (stem_known ? strcasecmp(row->libpfm, bare) == 0
+                            : strcspn(row->libpfm, ":") == stem && strncasecmp(row->libpfm, bare, stem) == 0))
+                return table;
+    }
+    return NULL;
 }
 
 static bool resolve_libpfm(const Resolver *resolver, Event *event, Error *error) {
@@ -182,9 +214,12 @@ static bool resolve_libpfm(const Resolver *resolver, Event *event, Error *error)
     Event elsewhere = {0};
     pfm_pmu_info_t pmu;
     encode(arena, "perf", "cycles", &elsewhere); // starts libpfm
+    bool stem_known = false;
     for (int position = 0; next_pmu(&pmu, &position);) {
-        if ((!named || strcasecmp(named, pmu.name) == 0) &&
-            encode(arena, pmu.name, bare, &elsewhere) == PFM_SUCCESS) {
+        int result = !named || strcasecmp(named, pmu.name) == 0 ? encode(arena, pmu.name, bare, &elsewhere)
+                                                                : PFM_ERR_NOTFOUND;
+        stem_known |= result != PFM_ERR_NOTFOUND;
+        if (result == PFM_SUCCESS) {
             event->unavailable =
                 own || !resolver->table
                     ? lacking(resolver)
@@ -192,7 +227,11 @@ static bool resolve_libpfm(const Resolver *resolver, Event *event, Error *error)
             return true;
         }
     }
-    return refuse_unknown(resolver, name, cause, error);
+    const EventTable *foreign = find_foreign(resolver->catalog, named, bare, stem_known);
+    if (foreign)
+        event->unavailable = arena_format(
+            arena, "it is an event of the PMU %s, which this machine's libpfm lacks", foreign->libpfm);
+    return foreign || refuse_unknown(resolver, name, cause, error);
 }
 
 // On a hybrid CPU each kind of core has a PMU of its own.

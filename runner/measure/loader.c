@@ -29,7 +29,7 @@ bool job_stop(Job *job, JobState state, const char *format, ...) {
 }
 
 static Range stack_range(const JobImage *image) {
-    uint64_t middle = image->base - STACK_DISTANCE;
+    uint64_t middle = image_stack_pointer(image->base, 0);
     return (Range){middle - STACK_BELOW_BYTES, middle + STACK_ABOVE_BYTES};
 }
 
@@ -43,7 +43,11 @@ static Range data_range(const JobData *data) {
 }
 
 uint64_t loader_stack_pointer(const Job *job, const JobImage *image) {
-    return image->base - STACK_DISTANCE - job->stack_offset;
+    return image_stack_pointer(image->base, job->stack_offset);
+}
+
+uint64_t loader_data_seed(uint64_t run_seed, size_t buffer) {
+    return run_seed + ((uint64_t)buffer << 40);
 }
 
 bool loader_holds_stack(const JobImage *image, uint64_t stack_pointer) {
@@ -165,10 +169,9 @@ bool loader_load(Board *board, Job *job) {
     for (size_t i = 0; i < job->images.count; i++)
         if (!load_image(board, job, &BOARD_AT(board, JobImage, job->images)[i]))
             return false;
-    // The same for every point and repetition, so that kernels are compared on the same data.
     for (size_t i = 0; i < job->data.count; i++)
         if (!load_data(board, job, &BOARD_AT(board, JobData, job->data)[i],
-                       &(Random){board->seed + (i << 40)}))
+                       &(Random){loader_data_seed(board->seed, i)}))
             return false;
     return true;
 }

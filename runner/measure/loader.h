@@ -8,6 +8,8 @@ bool loader_load(Board *board, Job *job);
 void loader_unload(Board *board, const Job *job);
 // Flushes from the caches what the job's `cold` names.
 void loader_flush(Board *board, const Job *job);
+// The same for every point and repetition, so that kernels are compared on the same data.
+uint64_t loader_data_seed(uint64_t run_seed, size_t buffer);
 uint64_t loader_stack_pointer(const Job *job, const JobImage *image);
 bool loader_holds_stack(const JobImage *image, uint64_t stack_pointer);
 // Changes if any byte of the data or of the kernel's static variables does.

@@ -68,6 +68,8 @@ static Declared read_measurement(const Interpreter *interpreter) {
                          .point_count = (size_t)field_integer(lua, "size", 0),
                          .repetitions = (size_t)field_integer(lua, "repetitions", 0)};
     declared.counters = field_texts(lua, arena, "counters", &declared.counter_count);
+    for (size_t i = 0; i < declared.counter_count; i++)
+        declared.ports |= text_equal(declared.counters[i], "ports");
     declared.models = field_texts(lua, arena, "models", &declared.model_count);
     field_list(lua, "place");
     declared.file = interpreter_file(interpreter);

@@ -62,6 +62,7 @@ typedef struct {
     Axis *axes;
     size_t axis_count;
     size_t point_count;
+    bool ports;         // is among the counters
     size_t repetitions; // 0 unless the script fixes them
 } Declared;
 

@@ -94,7 +94,7 @@ visit() {
         say "$1: ran, but ended with status $status; see $fleet/$name.log"
     else
         rm -rf "${fleet:?}/.$name"
-        last=$(tr -d '\r' <"$fleet/$name.log" | tail -n 1)
+        last=$(tr -d '\r' <"$fleet/$name.log" | grep -v '^make.*: \*\*\* ' | tail -n 1)
         say "$1: no run (status $status)${last:+: $last}; see $fleet/$name.log"
     fi
     return 1

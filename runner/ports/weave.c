@@ -62,10 +62,8 @@ static void find_free_registers(const Program *program, Loop *loop) {
     }
     for (size_t i = 0; i < kernel->expected_count; i++)
         general |= 1U << program->checks[i].index;
-    Register cursor;
     for (size_t i = 0; i < kernel->data_count; i++)
-        if (kernel->data[i].cursor && arch_find_register(kernel->data[i].cursor, kernel->bits, &cursor))
-            general |= 1U << cursor.index;
+        general |= kernel_cursor(kernel, i) < 0 ? 0 : 1U << kernel_cursor(kernel, i);
     for (int i = 0, candidate = 15; i < 2; i++) {
         loop->general[i] = arch_free_register(general, kernel->bits);
         general |= loop->general[i] < 0 ? 0 : 1U << loop->general[i];

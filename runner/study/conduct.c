@@ -62,10 +62,9 @@ static bool add_models(Conductor *conductor, Arena *arena, Planned *planned, Err
     const Declared *declared = &planned->declared;
     const char **names = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < declared->counter_count + declared->model_count; i++) {
-        const char *name = i >= declared->counter_count ? declared->models[i - declared->counter_count]
-                           : text_equal(declared->counters[i], "ports") ? ""
-                                                                        : NULL;
+    // First this CPU's own, whose name is empty, if the counters ask for ports.
+    for (size_t i = !declared->ports; i <= declared->model_count; i++) {
+        const char *name = i ? declared->models[i - 1] : "";
         for (size_t j = 0; name && j < count; j++)
             name = text_equal(names[j], name) ? NULL : name;
         if (name &&
@@ -102,10 +101,7 @@ static bool store_trials(Folder *folder, const char *stem, const Trials *trials,
 
 static bool add_probes(Conductor *conductor, Arena *arena, Planned *planned, const char *stem, Error *error) {
     Folder *folder = conductor->folder;
-    bool wanted = false;
-    for (size_t i = 0; i < planned->declared.counter_count; i++)
-        wanted |= text_equal(planned->declared.counters[i], "ports");
-    if (!wanted || conductor->options->unprobed ||
+    if (!planned->declared.ports || conductor->options->unprobed ||
         !probe_loop_count(planned->programs, &planned->measurement))
         return true;
     Trials tests = {.arena = arena, .campaign = &conductor->campaign, .grounds = conductor->grounds},

@@ -19,14 +19,15 @@ void pages_add_alert(Pages *pages, const char *label, const char *text) {
 }
 
 void grid_column(Grid *grid, const char *heading, bool numeric) {
-    *PUSH(grid->arena, grid->columns, grid->column_count) = (Column){heading, numeric};
+    *PUSH(grid->arena, grid->columns, grid->column_count) = (Column){heading, numeric, false};
 }
 
 Grid grid_start(Arena *arena, const char *headings) {
     Grid grid = {.arena = arena};
     char *rest = *headings ? arena_text(arena, headings) : NULL;
     for (const char *heading; (heading = strsep(&rest, "|"));)
-        grid_column(&grid, *heading ? heading + (*heading == '>') : NULL, *heading == '>');
+        *PUSH(arena, grid.columns, grid.column_count) =
+            (Column){*heading ? heading + strspn(heading, ">*") : NULL, *heading == '>', *heading == '*'};
     return grid;
 }
 
@@ -44,7 +45,7 @@ Block *pages_add_grid(Pages *pages, const Grid *grid, const char *caption) {
         used[i % grid->column_count] |= *grid->cells[i].text != '\0';
     for (size_t i = 0; i < grid->column_count; i++)
         if (used[i] || !rows)
-            grid_column(&kept, grid->columns[i].heading, grid->columns[i].numeric);
+            *PUSH(grid->arena, kept.columns, kept.column_count) = grid->columns[i];
     for (size_t i = 0; i < grid->cell_count; i++)
         if (used[i % grid->column_count])
             *grid_cell(&kept, NULL) = grid->cells[i];

@@ -22,7 +22,7 @@ typedef struct {
     size_t column_count, cell_count;
 } Grid;
 
-// Headings separated by '|'; one that starts with '>' heads numbers.
+// Headings separated by '|'; one that starts with '>' heads numbers, and with '*', sentences.
 Grid grid_start(Arena *arena, const char *headings);
 void grid_column(Grid *grid, const char *heading, bool numeric);
 // Cells fill the rows from the left.

@@ -33,13 +33,10 @@ static CodeListing lines_of(Arena *arena, const Listing *placed) {
             PUSH(arena, lines, count)->heading = arena_format(arena, "%" PRIu64 " bytes are not listed",
                                                               at->address - at[-1].address - at[-1].size);
         }
-        Buffer bytes = {0};
-        for (size_t i = 0; i < at->size; i++)
-            buffer_format(&bytes, "%s%02x", i ? " " : "", at->bytes[i]);
         CodeLine line = {NULL,
                          at->address,
                          at->size,
-                         buffer_finish(&bytes, arena),
+                         listing_hex(arena, at),
                          at->text,
                          at->hot,
                          listing_is_target(placed, at->address)};

@@ -73,7 +73,7 @@ static bool add_context(Buffer *source, const Kernel *kernel, const Image *image
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != context ||
         !arch_context_create(context, kernel->bits))
         return FAIL(error, "cannot map the kernel's context: %s", strerror(errno));
-    arch_context_reset(context, image->base - STACK_DISTANCE - kernel->stack_offset);
+    arch_context_reset(context, image_stack_pointer(image->base, kernel->stack_offset));
     size_t registers = (size_t)((uint8_t *)arch_context_register(context, 0) - context);
     *layout = (ContextLayout){(size_t)((uint8_t *)arch_context_entry(context) - context), registers};
     static const uint8_t zeros[ROW_BYTES];
@@ -116,19 +116,17 @@ static void add_tables(Buffer *source, const Program *program, uint64_t seed) {
     buffer_text(source, "    {0}};\n\nstatic const struct buffer buffers[] = {\n");
     for (size_t i = 0; i < kernel->data_count; i++) {
         const Data *data = &kernel->data[i];
-        Register cursor = {.index = -1};
-        if (data->cursor)
-            arch_find_register(data->cursor, kernel->bits, &cursor);
         buffer_format(source, "    {0x%" PRIx64 ", %" PRIu64 ", %" PRIu64 "U, %" PRIu64 ", %zu, ",
-                      program->data[i], data->size, seed + (i << 40), data->stride, data->pattern_bytes);
+                      program->data[i], data->size, loader_data_seed(seed, i), data->stride,
+                      data->pattern_bytes);
         add_bytes(source, data->pattern, data->pattern_bytes);
-        buffer_format(source, ", %d, %d, %d}, // %s\n", data->fill == FILL_RANDOM, data->huge, cursor.index,
-                      data->name);
+        buffer_format(source, ", %d, %d, %d}, // %s\n", data->fill == FILL_RANDOM, data->huge,
+                      kernel_cursor(kernel, i), data->name);
     }
     buffer_text(source, "    {0}};\n\nstatic const struct thread threads[] = {\n");
     for (const Image *image = program->images; image < end; image++) {
         const uint64_t addresses[] = {image_context(image->base),
-                                      image->base - STACK_DISTANCE - STACK_BELOW_BYTES,
+                                      image_stack_pointer(image->base, STACK_BELOW_BYTES),
                                       image->base,
                                       image->code_end,
                                       image->end,

@@ -7,19 +7,36 @@ HAS_DEBIAN_APT := command -v apt-get >/dev/null && grep -qsx ID=debian /etc/os-r
 
 ARM_TIDIED := $(patsubst %,$(ARM)/tidy/%.ok,$(wildcard runner/arch/aarch64/*.c))
 
-.PHONY: test-arm arm-program tidy-arm
+ARM_PACKAGES := binutils gcc libc6-dev lua5.4 fonts-liberation liblua5.4-dev libpfm4-dev libhpdf-dev libcsv-dev \
+	libelf-dev llvm-19
+# With these, `make test` finds nothing to install, and skips nothing for want of a tool but dpkg's.
+ARM_HOST_PACKAGES := $(ARM_PACKAGES) libcmocka-dev make pkgconf poppler-utils qpdf nasm parallel \
+	openssh-server bsdutils util-linux bash dash coreutils findutils diffutils grep sed tar gzip
 
-test-arm: ## cross-build for AArch64 and test it on an emulated machine; ONLY=word picks among all the tests
+.PHONY: test-arm test-arm-host arm-program tidy-arm
+
+# -icount makes the PMU count instructions, and the clock follow them at 2 ns each.
+test-arm: ## cross-build for AArch64, and test its kernels and counters on an emulated machine
 	@if $(HAS_DEBIAN_APT); then \
 		$(MAKE) --no-print-directory -s arm-program && \
-		sh tests/arm/boot.sh $(ARM) "cp tests/arm/*_test.lua tests/e2e && ONLY='$(or $(ONLY),arm_)' lua5.4 tests/run.lua build"; \
+		rm -rf $(ARM)/tree && mkdir -p $(ARM)/tree/build && cp -R tests experiments $(ARM)/tree && \
+		cp $(ARM)/cyclebook $(ARM)/tree/build && cp tests/arm/*_test.lua $(ARM)/tree/tests/e2e && \
+		sh tests/arm/boot.sh $(ARM) $(ARM)/tree "ONLY='$(or $(ONLY),arm_)' lua5.4 tests/run.lua build" \
+			-m 2G -icount shift=1,sleep=off; \
 	else \
 		echo "skip test-arm: it needs Debian's apt to fetch an arm64 kernel and libraries"; \
 	fi
 
+# The leak check is off, because under emulation it takes ten seconds at the end of every process.
+test-arm-host: dist $(ARM)/host/kernel ## run `make test` itself on an emulated two-core Arm host; takes an hour
+	@$(PACKAGES) install arm
+	@rm -rf $(ARM)/host/$(DIST) && tar -xzf $(BUILD)/$(DIST).tar.gz -C $(ARM)/host
+	@ARM_SECONDS=14400 sh tests/arm/boot.sh $(ARM)/host $(ARM)/host/$(DIST) \
+		"ASAN_OPTIONS=detect_leaks=0 make test ONLY='$(ONLY)'" -m 6G -smp 2
+
 arm-program: $(ARM)/kernel
 	@$(PACKAGES) install arm
-	@$(MAKE) --no-print-directory -s $(JOBS) $(ARM_BUILD) $(if $(ONLY),test-programs,$(ARM)/cyclebook)
+	@$(MAKE) --no-print-directory -s $(JOBS) $(ARM_BUILD) $(ARM)/cyclebook
 
 tidy-arm:
 	@if $(HAS_DEBIAN_APT); then \
@@ -30,5 +47,8 @@ tidy-arm:
 		echo "skip tidy-arm: it needs Debian's apt to fetch arm64 headers"; \
 	fi
 
-$(ARM)/kernel: tests/arm/fetch.sh
-	@sh $< $(ARM)
+$(ARM)/kernel: tests/arm/fetch.sh tests/arm/arm.mk
+	@sh $< $(@D) $(ARM_PACKAGES)
+
+$(ARM)/host/kernel: tests/arm/fetch.sh tests/arm/arm.mk
+	@sh $< $(@D) $(ARM_HOST_PACKAGES)

@@ -44,7 +44,8 @@ test("instructions are exact in every pass", function()
 end)
 
 test("events that read 0 or do not exist are unavailable, and the rest are counted", function()
-  local result = expect.run(script [["instructions", "ld_spec", "stalls", "branches", "ports"]], "--repetitions", "2")
+  local counters = [["instructions", "ld_spec", "stalls", "branches", "ports", "IDQ:MS_UOPS"]]
+  local result = expect.run(script(counters), "--repetitions", "2")
   expect.exit(result, 0, "cannot be counted")
   local summary = expect.csv("run/nb/m.summary.csv")
   expect_instructions(summary, "instructions")
@@ -52,6 +53,7 @@ test("events that read 0 or do not exist are unavailable, and the rest are count
     { "ld_spec", "reads 0 where it cannot be 0" },
     { "stall_backend", "the 0 proves nothing" },
     { "branches", "no such event" },
+    { "IDQ:MS_UOPS", "this machine's libpfm lacks" },
     { "ports", "neoverse-n1 has no events" },
   }, function(case)
     local row = expect.row(summary, { kernel = "body", metric = case[1], origin = "counted" })

@@ -1,10 +1,10 @@
 #!/bin/sh
-# boot.sh FOLDER COMMAND: runs a shell command on an emulated Neoverse N1, and ends with its exit status.
-# FOLDER has what fetch.sh put there and the cross build. The command starts in a copy of the tests and the
-# notebooks, with the program in build/.
+# boot.sh FOLDER TREE COMMAND QEMU-OPTION...: runs a shell command on an emulated Neoverse N1, and ends with its
+# exit status. FOLDER has what fetch.sh put there. The command starts in a copy of TREE.
 set -eu
 
-folder=$(cd "$1" && pwd)
+folder=$1 tree=$2 command=$3
+shift 3
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 trap 'exit 130' INT TERM
@@ -15,17 +15,15 @@ archive() {
 
 # Unpacking is slow under emulation, so what no test runs is left out.
 system_files() {
-    find . -path './usr/share/*' ! -path './usr/share/fonts*' -prune -o \
-        \( -name gconv -o -name 'lto*' -o -name '*lto-dump*' -o -name 'lib*san.*' -o -name 'libgprofng*' \
-        -o -name '*gold' -o -name '*dwp' -o -name '*.a' ! -name 'libgcc*' ! -name '*nonshared.a' \) -prune -o -print
+    find . \( -path ./usr/share/doc -o -path ./usr/share/man -o -name locale -o -name gconv -o -name 'lto[1-]*' \
+        -o -name '*lto-dump*' -o -name 'libgprofng*' -o -name '*gold' -o -name '*dwp' \
+        -o -name '*.a' -size +100k ! -name 'libgcc*' \) -prune -o -print
 }
 
-mkdir -p "$stage/files/cyclebook/build"
-cp -R tests experiments lua "$stage/files/cyclebook"
-cp "$folder"/cyclebook* "$stage/files/cyclebook/build"
-[ ! -d "$folder/tests" ] || cp -R "$folder/tests" "$stage/files/cyclebook/build"
+mkdir "$stage/files"
+cp -a "$tree" "$stage/files/cyclebook"
 cp tests/arm/init.sh "$stage/files/init"
-printf '%s\n' "$2" >"$stage/files/job.sh"
+printf '%s\n' "$command" >"$stage/files/job.sh"
 chmod -R a+rX "$stage/files"
 chmod +x "$stage/files/init"
 {
@@ -33,9 +31,8 @@ chmod +x "$stage/files/init"
     (cd "$stage/files" && find . | archive)
 } >"$stage/initrd"
 
-# -icount makes the PMU count instructions, and the clock follow them at 2 ns each.
-timeout --foreground "${ARM_SECONDS:-900}" qemu-system-aarch64 -M virt -cpu neoverse-n1 -m 2G -accel tcg \
-    -icount shift=1,sleep=off -nic none -display none -monitor none -serial stdio -no-reboot \
+timeout --foreground "${ARM_SECONDS:-900}" qemu-system-aarch64 -M virt -cpu neoverse-n1 -accel tcg "$@" \
+    -nic none -display none -monitor none -serial stdio -no-reboot \
     -kernel "$folder/kernel" -initrd "$stage/initrd" \
     -append 'console=ttyAMA0 loglevel=1 panic=-1 cryptomgr.notests' </dev/null |
     tee "$stage/console" | sed -u '/^job ended with status /,$d'

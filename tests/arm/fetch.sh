@@ -1,14 +1,12 @@
 #!/bin/sh
-# fetch.sh FOLDER: unpacks a small Debian for arm64 into FOLDER/root, and its kernel as FOLDER/kernel.
+# fetch.sh FOLDER PACKAGE...: unpacks Debian's arm64 packages into FOLDER/root, and its kernel as FOLDER/kernel.
 # apt keeps its lists and its idea of what is installed in FOLDER, so the system's own stay as they are.
 set -eu
-
-PACKAGES='busybox-static binutils gcc libc6-dev lua5.4 fonts-liberation
-    liblua5.4-dev libpfm4-dev libhpdf-dev libcsv-dev libelf-dev libcmocka-dev'
 
 mkdir -p "$1"
 cd "$1"
 folder=$PWD
+shift
 
 arm_apt() {
     program=$1
@@ -23,8 +21,7 @@ download() {
     : >apt/status
     # A source that has nothing for arm64 does no harm; if Debian's own is missing, the next step says so.
     arm_apt apt-get update || true
-    # shellcheck disable=SC2086 # one word for each package
-    arm_apt apt-get install --download-only --no-install-recommends -y $PACKAGES
+    arm_apt apt-get install --download-only --no-install-recommends -y busybox-static "$@"
     # By itself, because it depends on all that makes and installs an initrd.
     image=$(arm_apt apt-cache depends linux-image-cloud-arm64 | sed -n 's/.*Depends: \(linux-image-.*\)/\1/p')
     (cd apt && arm_apt apt-get download "$image")
@@ -48,7 +45,7 @@ make_links_relative() {
 
 echo "cyclebook: downloading Debian's arm64 packages into $folder"
 rm -rf apt root kernel
-download
+download "$@"
 unpack
 make_links_relative
 rm -rf apt

@@ -11,10 +11,14 @@ mount -t devtmpfs devtmpfs /dev
 mkdir /dev/pts
 mount -t devpts devpts /dev/pts
 ln -s /proc/self/fd /dev/fd
+ln -s fd/0 /dev/stdin
 ln -s fd/1 /dev/stdout
+ln -s fd/2 /dev/stderr
 ln -s gcc /usr/bin/cc
 echo 'root:x:0:0::/tmp:/bin/sh
+sshd:x:100:65534::/run/sshd:/bin/false
 user:x:1000:1000::/tmp:/bin/sh' >/etc/passwd
+ip link set lo up
 stty -onlcr
 
 cd /cyclebook && sh /job.sh

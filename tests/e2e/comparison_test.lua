@@ -94,8 +94,8 @@ end)
 test("different scripts are matched where they can be, and the rest is named", function()
   staged.copy(staged.measure("nb", SCRIPT), "first", steady(10))
   staged.copy(staged.measure("edited", KERNELS .. [[
-    local m = measure "m" { kernels = { idle "a", kernel "b" { c = "void kernel(uint64_t n) {}", requires = { "warp" } } },
-      sweep = { n = { 1, 3 } } }
+    local lacking = kernel "b" { c = "void kernel(uint64_t n) {}", requires = { "warp" } }
+    local m = measure "m" { kernels = { idle "a", lacking }, sweep = { n = { 1, 3 } } }
     local more = measure "more" { kernels = { idle "extra" } }
     show.bars { m, caption = "As bars" }
     show.table { m }

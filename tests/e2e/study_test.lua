@@ -28,7 +28,6 @@ harness.test("the study and the examples run, and every finding has a claim", fu
   if harness.sanitized then
     harness.skip("it is too long under the sanitizers, which run one notebook instead")
   end
-  expect.tool("clang")
   run_once(EXPERIMENTS, EXPERIMENTS .. "/examples")
   local claimed = {}
   for _, claim in ipairs(expect.csv("run/claims.csv")) do

@@ -142,6 +142,12 @@ function expect.x86()
   end
 end
 
+function expect.arm()
+  if harness.arch ~= "aarch64" then
+    harness.skip("it is written in Arm assembly; `make test-arm` runs it")
+  end
+end
+
 function expect.tool(name)
   if harness.shell("command -v " .. name).status ~= 0 then
     harness.skip(name .. " is not installed")

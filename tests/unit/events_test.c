@@ -178,6 +178,9 @@ static const struct {
     {ARM, "d49", 0, 0, "neoverse-n2", "arm_n2"},
     {ARM, "d40", 1, 0, "neoverse-v1", "arm_v1"},
     {ARM, "d4f", 1, 0, "neoverse-v2", "arm_v2"},
+    {ARM, "d8e", 0, 0, "neoverse-n3", ""},
+    {ARM, "d84", 0, 0, "neoverse-v3", ""},
+    {"0x6d", 0, "d49", 0, 0, "neoverse-n2", "arm_n2"},
     {ARM, "d08", 3, 0, "", ""},
     {"0x61", 0, "d0c", 0, 0, "", ""},
 };
@@ -275,6 +278,15 @@ static void an_event_of_another_cpu_is_unavailable(void **state) {
     assert_string_equal(resolve_one("skylake", "op_retired")->unavailable, "skylake has no such event");
 }
 
+static void an_event_of_another_architecture_is_unavailable(void **state) {
+    (void)state;
+    assert_string_equal(
+        names_of("neoverse-n1", "RESOURCE_STALLS:SB INST_RETIRED:ANY_P skl::ARITH:DIVIDER_ACTIVE"),
+        "RESOURCE_STALLS:SB? INST_RETIRED:ANY_P? skl::ARITH:DIVIDER_ACTIVE?");
+    assert_string_equal(names_of("skylake", "BR_INDIRECT_SPEC arm_n1::L2D_TLB"),
+                        "BR_INDIRECT_SPEC? arm_n1::L2D_TLB?");
+}
+
 static void assert_suggests(const char *uarch, const char *mistyped, const char *meant) {
     Host host = host_of(uarch);
     Error error;
@@ -307,6 +319,7 @@ int main(void) {
         cmocka_unit_test(configs_and_breakpoints_are_spelled_as_in_perf),
         cmocka_unit_test(libpfm_names_are_encoded_for_this_cpu_alone),
         cmocka_unit_test(an_event_of_another_cpu_is_unavailable),
+        cmocka_unit_test(an_event_of_another_architecture_is_unavailable),
         cmocka_unit_test(a_mistyped_event_gets_a_suggestion),
     };
     catalog = tables_load(&arena);

@@ -258,7 +258,7 @@ static TableCell *add_table(Fixture *fixture, size_t rows, size_t count) {
     Column *columns = MAKE(fixture, Column, count);
     TableCell *cells = MAKE(fixture, TableCell, rows * count);
     for (size_t i = 0; i < count; i++)
-        columns[i] = (Column){FORMAT(fixture, "Heading%zu", i), i % 2 == 1};
+        columns[i] = (Column){FORMAT(fixture, "Heading%zu", i), i % 2 == 1, false};
     for (size_t i = 0; i < rows * count; i++)
         cells[i] = (TableCell){FORMAT(fixture, "r%zuc%zu.", i / count, i % count),
                                i % count == 2 ? (Tone)(i / count % 5) : TONE_PLAIN, 0, NULL};

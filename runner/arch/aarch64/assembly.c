@@ -68,6 +68,9 @@ const char *arch_misreading(const char *statement, Syntax syntax, int bits, cons
                    "^(bl?|b\\.?[a-z]{2}|[ct]bn?z[ \t].*,)[ \t]*(0x[0-9a-f]+|[0-9][0-9a-f]{3,})( +<.*)?$",
                    NULL, 0))
         return "this branch goes to an address of the program that it was copied from; use a label";
+    if (text_match(NULL, statement, "^\\.byte (0x66, )*(0x2e, )?(0x90$|0x0f, 0x1f, )", NULL, 0))
+        return "these are the bytes of an x86 NOP, as from nop() or pad(); on Arm use nops(count), of four "
+               "bytes each";
     return NULL;
 }
 

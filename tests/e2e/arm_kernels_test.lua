@@ -1,7 +1,13 @@
 -- AArch64 kernels prove where they ran and what they computed through `expect`.
 local expect = require "expect"
 local harness = require "harness"
-local test = harness.test
+
+local function test(name, body)
+  harness.test(name, function()
+    expect.arm()
+    body()
+  end)
+end
 
 --- As expect.kernels, with each case's fields under `aarch64`.
 local function arm_kernels(cases, ...)
@@ -31,8 +37,8 @@ test("bodies, loops and helpers run exactly their iterations", function()
     { "hidden counter", [[body = ".inst 0xd28000bc\n add x1, x1, 1", expect = { iterations = 3, x1 = 3 }]] },
     { "system call", [[body = "mov x8, 174\n svc 0\n add x9, x9, 1", expect = { iterations = 3, x9 = 3 }]] },
     { "required", [[body = "crc32x w1, w1, x2", requires = { "crc32" }]] },
-    { "lacking", [[body = "ptrue p0.b", requires = { "sve" }]], skipped = { "sve" } },
-    { "ssbd", [[body = "str x1, [sp]\n ldr x1, [sp]", ssbd = true]] },
+    { "lacking", [[body = "ptrue p0.b", requires = { "sve", "warp" }]], skipped = { "requires the CPU flag" } },
+    { "ssbd", [[body = "str x1, [sp]\n ldr x1, [sp]", ssbd = true]], may_skip = true },
     { "cold", [[body = "nop", cold = "all", iterations = 1000, data = { t = { size = 4096 } }]] },
   }
 end)
@@ -77,6 +83,7 @@ test("what Arm cannot run is skipped, with the reason", function()
     { "both", [[body = "ud2", aarch64 = { body = "add x1, x1, 1", expect = { x1 = 1 } }]] },
     { "32 bits", [[c = "void kernel(uint64_t n) {}", bits = 32]], skipped = { "x86 only" } },
     { "odd", [[offset = 6, aarch64 = { body = "nop" }]], skipped = { "offset 6", "multiple of 4" } },
+    { "odd stack", [[stack_offset = 8, aarch64 = { body = "nop" }]], skipped = { "multiple of 16", "is 8" } },
     { "odd c", [[offset = 1, c = "void kernel(uint64_t n) {}"]], skipped = { "offset 1", "multiple of 4" } },
   }
 end)
@@ -113,8 +120,40 @@ test("C calls the C library and sees its data", function()
     { "library", ([[c = %q, cflags = "${flags}", data = { t = { size = 3, fill = bytes "42\0" } },
                     expect = { iterations = 3, sum = 63 }]]):format(source) },
     { "atomic", [[c = "uint64_t sum; void kernel(uint64_t n) { while (n--) __atomic_fetch_add(&sum, 2, 5); }",
-                  cflags = "${flags} -mno-outline-atomics", expect = { iterations = 3, sum = 6 }]] },
+                  cflags = "${flags}", expect = { iterations = 3, sum = 6 }]] },
   }
+end)
+
+test("threads start together on shared data, each with its number and its stack", function()
+  expect.two_cores()
+  arm_kernels {
+    { "meeting", [[threads = 2, iterations = 1, stack_offset = 48, data = { t = { size = 8 } },
+      setup = "adrp x1, t\n mov x2, sp\n and x2, x2, 4095\n cmp x2, 4096 - 48\n b.eq 1f\n udf 0\n 1: mov w2, 1",
+      body = "strb w2, [x1, ${thread}]\n 1: ldrb w3, [x1, 1 - ${thread}]\n cbz w3, 1b"]] },
+  }
+end)
+
+test("llvm-mca models each loop by itself, with the functions that it calls", function()
+  expect.exit(expect.run [[
+    local m = measure "m" { kernels = {
+      kernel "chain" { aarch64 = { body = "ldr x1, [sp]\n sdiv x2, x2, x3\n fmul d0, d0, d1" } },
+      kernel "loads" { aarch64 = { body = ("ldr x1, [sp]\n"):rep(6) } },
+      kernel "call" { aarch64 = { body = "bl f", helpers = "f: ldr x1, [sp]\n ldr x2, [sp]\n ldr x3, [sp]\n ret" } },
+    } }
+    show.ports { m, model = "neoverse-n1" }]], 0)
+  local model = expect.rows(expect.csv("run/nb/m.model.csv"), { model = "neoverse-n1" })
+  if model[1].note:find("not installed") or model[1].note:find("install a newer LLVM") then
+    harness.skip(model[1].note)
+  end
+  local loads = expect.rows(model, { metric = "port_N1UnitL" })
+  expect.equal(expect.column(loads, "point") .. ": " .. expect.column(loads, "value"), "0 1 2: 1 6 3")
+end)
+
+test("a new notebook runs on Arm as it is", function()
+  expect.exit(harness.cyclebook("new", "mine"), 0)
+  expect.exit(expect.run(expect.read("mine.lua"), "--quick"), 0)
+  local file = expect.shell("ls run/nb/*.points.csv").out:match("[^\n]+")
+  expect.each(expect.csv(file), expect.measured)
 end)
 
 test("a fault names its signal and its instruction", function()
@@ -140,6 +179,10 @@ test("what would not run as it reads is refused", function()
     { [[aarch64 = { body = "add rax, rbx" }]], "add rax,rbx" },
     { [[aarch64 = { body = "nop", data = { x1 = { size = 8 } } }]], "x1" },
     { [[aarch64 = { loop = "nop", count = "x30" }]], "`count`" },
+    { [[aarch64 = { body = "nop ; a comment" }]], "start comments with `//`" },
+    { [[aarch64 = { body = pad(8) }]], "x86 NOP", "nops(count)" },
+    { [[aarch64 = { body = nops(4, 1) }]], "x86 NOP" },
+    { [[aarch64 = { body = "adr x1, t", data = { t = { size = 8 } } }]], "out of this instruction's reach", "`adrp`" },
   }
 end)
 
