@@ -25,7 +25,7 @@ name_of() {
 }
 
 list_hosts() {
-    tr -d '\r' <"$1" | sed 's/#.*//' | awk 'NF { $1 = $1; if (!seen[$0]++) print }'
+    tr -d '\r' <"$1" | sed '1s/^\xef\xbb\xbf//; s/#.*//' | awk 'NF { $1 = $1; if (!seen[$0]++) print }'
 }
 
 # Copies a file from $from to $there, with the modules that it requires by a literal name.
@@ -55,7 +55,8 @@ write_job() {
 trap 'cd / && rm -rf "\$1"' EXIT
 trap 'exit 1' HUP INT PIPE TERM
 mkdir source && tar -xzf source.tar.gz -C source --strip-components=1 || exit
-make -s -C source setup >&2 && make -s -C source >&2 || exit
+make -s -C source setup >&2 || echo "cyclebook: going on with the packages that are there" >&2
+make -s -C source >&2 || exit
 source/build/cyclebook run $1 -o run ${FLEET_ARGS:-} >&2
 status=\$?
 [ ! -d run ] || tar -cz -C run . || exit

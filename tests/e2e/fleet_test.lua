@@ -128,7 +128,7 @@ end)
 test("a fleet with no host lost succeeds", function()
   local _ <close> = serve()
   write_notebook()
-  expect.exit(fleet("alpha\n", "study"), 0, "1 of 1 hosts")
+  expect.exit(fleet("\u{feff}alpha\n", "study"), 0, "1 of 1 hosts")
   expect.contains(expect.pdf_text(fleet_folder() .. "/comparison.pdf"), "Idling takes time")
 end)
 
