@@ -26,11 +26,13 @@ extern const Arch arch;
 
 // ---- The processor
 
+#define HYPERVISOR_HIDDEN "not exposed"
+
 typedef struct {
     char vendor[16]; // CPUID's vendor; on Arm the implementer, such as "0x41"
     unsigned family, model, stepping;
-    unsigned core_type; // nonzero on hybrid parts; differs between their kinds of core
-    char hypervisor[16];
+    unsigned core_type;  // nonzero on hybrid parts; differs between their kinds of core
+    char hypervisor[16]; // empty if there is none; HYPERVISOR_HIDDEN where a program cannot tell
 } CpuIdentity;
 
 // Describes the CPU that the caller is running on.

@@ -229,8 +229,9 @@ static bool resolve_libpfm(const Resolver *resolver, Event *event, Error *error)
     }
     const EventTable *foreign = find_foreign(resolver->catalog, named, bare, stem_known);
     if (foreign)
-        event->unavailable = arena_format(
-            arena, "it is an event of the PMU %s, which this machine's libpfm lacks", foreign->libpfm);
+        event->unavailable =
+            arena_format(arena, "it is an event of other CPUs, such as %s, whose tables libpfm lacks here",
+                         foreign->libpfm);
     return foreign || refuse_unknown(resolver, name, cause, error);
 }
 

@@ -108,7 +108,8 @@ static void gather_facts(Arena *arena, Host *host) {
     const char *smt = file_first_line(arena, CPU_FOLDER "/smt/active");
     const Fact facts[] = {
         {"arch", arch.name},
-        {"cpu", name ? name : uarch},
+        {"cpu",
+         name ? name : arena_format(arena, "implementer %s, part 0x%x", identity->vendor, identity->model)},
         {"uarch", uarch},
         {"cpu_id", arena_format(arena, "%s family 0x%x model 0x%x stepping %u", identity->vendor,
                                 identity->family, identity->model, identity->stepping)},

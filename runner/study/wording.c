@@ -133,7 +133,7 @@ const char *wording_machine(Arena *arena, const Facts *facts) {
     const char *hypervisor = facts_get(facts, "hypervisor");
     return arena_format(arena, "%s (%s, %s)%s", facts_get(facts, "cpu"), facts_get(facts, "uarch"),
                         facts_get(facts, "arch"),
-                        text_equal(hypervisor, "none seen") ? ""
-                        : text_starts(hypervisor, "KVM")    ? ", a KVM guest"
-                                                            : ", in a virtual machine");
+                        text_equal(hypervisor, "none seen") || text_equal(hypervisor, HYPERVISOR_HIDDEN) ? ""
+                        : text_starts(hypervisor, "KVM") ? ", a KVM guest"
+                                                         : ", in a virtual machine");
 }

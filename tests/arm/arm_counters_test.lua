@@ -41,6 +41,8 @@ test("instructions are exact in every pass", function()
   expect.that(#expect.rows(samples, { pass = 2 }) > 0, "14 events took fewer than three passes")
   expect.equal(#expect.rows(samples, { pass = 3 }), 0, "samples of a fourth pass")
   expect.equal(expect.fact("run", "uarch"), "neoverse-n1")
+  expect.equal(expect.fact("run", "cpu"), "implementer 0x41, part 0xd0c")
+  expect.equal(expect.fact("run", "hypervisor"), "not exposed")
 end)
 
 test("events that read 0 or do not exist are unavailable, and the rest are counted", function()
@@ -53,7 +55,7 @@ test("events that read 0 or do not exist are unavailable, and the rest are count
     { "ld_spec", "reads 0 where it cannot be 0" },
     { "stall_backend", "the 0 proves nothing" },
     { "branches", "no such event" },
-    { "IDQ:MS_UOPS", "this machine's libpfm lacks" },
+    { "IDQ:MS_UOPS", "whose tables libpfm lacks" },
     { "ports", "neoverse-n1 has no events" },
   }, function(case)
     local row = expect.row(summary, { kernel = "body", metric = case[1], origin = "counted" })

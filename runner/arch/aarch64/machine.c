@@ -38,7 +38,8 @@ void arch_identify(CpuIdentity *identity) {
         &arena, arena_format(&arena, "/sys/devices/system/cpu/cpu%d/cpu_capacity", sched_getcpu()));
     *identity = (CpuIdentity){.model = id >> 4 & 0xfff,
                               .stepping = id & 15,
-                              .core_type = capacity ? (unsigned)strtoul(capacity, NULL, 10) : 0};
+                              .core_type = capacity ? (unsigned)strtoul(capacity, NULL, 10) : 0,
+                              .hypervisor = HYPERVISOR_HIDDEN};
     snprintf(identity->vendor, sizeof identity->vendor, "0x%02x", (unsigned)(id >> 24 & 255));
     arena_free(&arena);
 }
