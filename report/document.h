@@ -103,9 +103,11 @@ typedef struct {
 } Histograms;
 
 typedef struct {
-    Dimension x, y;    // both categorical; y's first category is at the bottom
-    Dimension colour;  // only its label and `log`
-    const Datum *data; // row by row; their x is unused
+    Dimension x, y;      // both categorical; y's first category is at the bottom
+    Dimension colour;    // only its label and `log`
+    const Datum *data;   // row by row; their x is unused
+    const Series *peers; // the data of the maps that share its colour scale
+    size_t peer_count;
 } Heatmap;
 
 // A strip of dots for each series, one dot for each datum's value, on a shared horizontal scale.

@@ -25,6 +25,10 @@ static void survey(Map *map) {
     for (size_t i = 0; i < heatmap->x.category_count * heatmap->y.category_count; i++)
         if (figures_count(&map->census, &heatmap->data[i], heatmap->colour.log))
             ticks_extend(&extent, heatmap->data[i].value, heatmap->colour.log);
+    for (size_t peer = 0; peer < heatmap->peer_count; peer++)
+        for (size_t i = 0; i < heatmap->peers[peer].count; i++)
+            if (ticks_can_show(heatmap->peers[peer].data[i].value, heatmap->colour.log))
+                ticks_extend(&extent, heatmap->peers[peer].data[i].value, heatmap->colour.log);
     Wide lacking = 0.1L * fmaxl(fabsl(extent.low), fabsl(extent.high)) - (extent.high - extent.low);
     extent.low -= fmaxl(0, lacking / 2);
     extent.high += fmaxl(0, lacking / 2);

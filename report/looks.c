@@ -22,8 +22,7 @@ Marker looks_marker(size_t index) {
 
 Patch looks_patch(Look look, size_t index, size_t rank) {
     // Two solid colours differ enough in grey; further ones are ruled in white.
-    static const Texture over_solid[] = {TEXTURE_NONE,    TEXTURE_NONE,    TEXTURE_DOTS,
-                                         TEXTURE_FALLING, TEXTURE_CROSSED, TEXTURE_RISING};
+    static const Texture over_solid[] = {TEXTURE_DOTS, TEXTURE_FALLING, TEXTURE_CROSSED, TEXTURE_RISING};
     Colour colour = COLOURS[index % LENGTH_OF(COLOURS)];
     Pen outline = {colour, 0.6, DASH_SOLID};
     switch (look) {
@@ -35,7 +34,8 @@ Patch looks_patch(Look look, size_t index, size_t rank) {
         return (Patch){canvas_blend(colour, COLOUR_PAPER, rank % 2 ? 0.55 : 0.82), colour, TEXTURE_DOTS,
                        outline};
     default:
-        return (Patch){colour, COLOUR_PAPER, over_solid[rank % LENGTH_OF(over_solid)], outline};
+        return (Patch){colour, COLOUR_PAPER,
+                       rank < 2 ? TEXTURE_NONE : over_solid[(rank - 2) % LENGTH_OF(over_solid)], outline};
     }
 }
 

@@ -2,8 +2,8 @@
 #include "cli/session.h"
 
 #include "base/text.h"
+#include "cli/compare.h"
 #include "cli/terminal.h"
-#include "compare/document.h"
 #include "report/report.h"
 #include "study/compose.h"
 #include "study/publish.h"
@@ -17,7 +17,7 @@ enum {
     DEFAULT_TIMEOUT_SECONDS = 10,
     SEED_RANGE = 1000000000,
     MOST_LISTED_POINTS = 24,
-    MOST_LISTED_CHANGES = 20
+    MOST_OPENED_SILENTLY = 5
 };
 
 Order session_order(Arguments *arguments) {
@@ -180,7 +180,7 @@ int session_conclude(const char *folder, bool strict, Error *error) {
     return status;
 }
 
-static bool publish(const Arguments *arguments, Document document, const char *output, Error *error) {
+bool session_publish(const Arguments *arguments, Document document, const char *output, Error *error) {
     const char *const *given = arguments->given;
     if (given[OPTION_PAPER])
         document.paper = compose_paper(given[OPTION_PAPER]);
@@ -193,56 +193,24 @@ static int redraw(const Arguments *arguments, Review *review, const char *output
     Document document = compose_report(review, publish_is_markdown(output));
     if (!publish_is_markdown(output))
         compose_attachments(review, &document);
-    if (!publish(arguments, document, output, error))
+    if (!session_publish(arguments, document, output, error))
         return -1;
     session_print_verdicts(review);
     terminal_print("report: %s", output);
     return session_status(review, arguments->given[OPTION_STRICT]);
 }
 
-static void print_changes(Arena *arena, const Changes *changes) {
-    for (size_t pair = 0; pair < changes->pair_count; pair++) {
-        terminal_print("%s", changes_summary(arena, &changes->pairs[pair]));
-        for (size_t i = 0; i < changes->count && i < MOST_LISTED_CHANGES; i++)
-            if (changes->list[i].pair == pair)
-                terminal_print("  %s", changes_sentence(arena, &changes->list[i]));
-    }
-    if (changes->count > MOST_LISTED_CHANGES)
-        terminal_print("Those are the largest %d of %zu changes", MOST_LISTED_CHANGES, changes->count);
-    if (!changes->pair_count)
-        terminal_print("No two runs are from one kind of CPU, so none is judged against another");
-}
-
-static int compare(const Arguments *arguments, Review *reviews, size_t count, const char *output,
-                   Error *error) {
-    bool strict = arguments->given[OPTION_STRICT];
-    Comparison comparison = comparison_match(reviews, count);
-    Changes changes = changes_find(&comparison);
-    if (!publish(arguments, document_compare(&comparison, &changes), output, error))
-        return -1;
-    int status = strict && changes.count ? EXIT_TROUBLE : EXIT_DONE;
-    for (size_t i = 0; i < count; i++) {
-        if (reviews[i].finding_count)
-            terminal_print("Run %s has %s", comparison.members[i].label,
-                           wording_verdicts(comparison.arena, &reviews[i]));
-        status |= session_status(&reviews[i], strict);
-    }
-    print_changes(comparison.arena, &changes);
-    terminal_print("comparison: %s", output);
-    return status;
-}
-
 int session_report(Arguments *arguments, char *const *runs, size_t count, const char *output, Error *error) {
     Review *reviews = NEW(&arguments->arena, Review, count);
     size_t opened = 0;
     bool sound = true;
-    if (count > FEW_RUNS)
+    if (count > MOST_OPENED_SILENTLY)
         terminal_say("judging the claims of %zu runs from their samples", count);
     for (; sound && opened < count; opened++)
         sound = review_open(&reviews[opened], runs[opened], arguments->given[OPTION_SCRIPT],
                             &terminal_warnings, error);
     int status = !sound      ? -1
-                 : count > 1 ? compare(arguments, reviews, count, output, error)
+                 : count > 1 ? compare_runs(arguments, reviews, count, output, error)
                              : redraw(arguments, reviews, output, error);
     while (opened)
         review_close(&reviews[--opened]);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "report/document.h"
 #include "study/home.h"
 #include "study/review.h"
 
@@ -25,3 +26,5 @@ void session_print_verdicts(Review *review);
 int session_status(const Review *review, bool strict);
 // Draws one run, or compares several, as the arguments say.
 int session_report(Arguments *arguments, char *const *runs, size_t count, const char *output, Error *error);
+// Writes the document, with the paper and the figures that the options ask for.
+bool session_publish(const Arguments *arguments, Document document, const char *output, Error *error);

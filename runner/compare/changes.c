@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 static const double LEAST_CHANGE = 0.02;
+#define CHANGED "changed by more than both intervals and 2%"
 enum { MOST_SHOWN = 200 };
 
 static bool can_judge(const Estimate *estimate) {
@@ -21,50 +22,78 @@ static double size_of(const Point *point, const Estimate *before, const Estimate
 }
 
 // Like is set against like: counted cycles if both runs have them, else calibrated ones. Nanoseconds follow
-// the clock's speed, and would only repeat the cycles.
-static void judge_point(Arena *arena, Changes *changes, const char *stem, const Point *old,
-                        const Point *point) {
-    Pair *pair = &changes->pairs[changes->pair_count - 1];
-    size_t earlier_count = changes->count;
+// the clock's speed, and would only repeat the cycles. Returns whether any metric could be judged.
+static bool judge_point(Arena *arena, Changes *changes, Change change, const char *stem) {
+    const Point *point = change.new_point;
     bool judged = false, cycles_judged = false;
     for (const Estimate *after = point->estimates; after < point->estimates + point->estimate_count;
          after++) {
-        const Estimate *before = point_estimate(old, after->name, after->origin);
+        const Estimate *before = point_estimate(change.old_point, after->name, after->origin);
         bool cycles = text_equal(after->name, "cycles");
         if (after->origin > ORIGIN_CALIBRATED || !can_judge(before) || !can_judge(after) ||
             (cycles && cycles_judged))
             continue;
         judged = true;
         cycles_judged |= cycles;
-        double size = size_of(old, before, after);
-        if ((after->low > before->high || after->high < before->low) && size > LEAST_CHANGE) {
-            Change change = {changes->pair_count - 1,
-                             arena_format(arena, "%s %s", stem, point->label),
-                             old,
-                             point,
-                             before,
-                             after,
-                             size,
-                             changes->count};
+        change.size = size_of(change.old_point, before, after);
+        if ((after->low > before->high || after->high < before->low) && change.size > LEAST_CHANGE) {
+            change.place = arena_format(arena, "%s %s", stem, point->label);
+            change.before = before;
+            change.after = after;
+            change.order = changes->count;
             *PUSH(arena, changes->list, changes->count) = change;
         }
     }
-    pair->judged += judged;
-    pair->changed += changes->count > earlier_count;
-    pair->unjudged += !judged;
+    return judged;
 }
 
-static void judge_book(Arena *arena, Changes *changes, const Book *earlier, const Book *later) {
-    for (size_t i = 0; later && i < later->notebook.measurement_count; i++) {
-        const Measurement *after = later->results[i], *before = comparison_measurement(earlier, after->name);
-        const char *stem = arena_format(arena, "%s/%s", later->name, after->name);
-        Map index = before ? comparison_index(arena, before) : (Map){0};
-        for (const Point *point = after->points; point < after->points + after->point_count; point++) {
-            const Point *old = map_get(&index, hash_text(HASH_START, point->label));
-            if (old && old->status < STATUS_SKIPPED && point->status < STATUS_SKIPPED)
-                judge_point(arena, changes, stem, old, point);
+static const Point *result_in(const Map *index, const Point *like) {
+    const Point *point = map_get(index, hash_text(HASH_START, like->label));
+    return point && point->status < STATUS_SKIPPED ? point : NULL;
+}
+
+// A point is set against the latest run that can judge it, so that a gap in one run hides no change.
+static void judge_measurement(const Comparison *comparison, Changes *changes, const Topic *topic,
+                              size_t later, const Measurement *after) {
+    Arena *arena = comparison->arena;
+    Pair *pair = &changes->pairs[changes->pair_count - 1];
+    const char *stem = arena_format(arena, "%s/%s", topic->books[later]->name, after->name);
+    bool *shared = NEW(arena, bool, after->point_count), *judged = NEW(arena, bool, after->point_count);
+    for (size_t earlier = later, left = after->point_count; earlier-- && left;) {
+        const Measurement *before = comparison_measurement(topic->books[earlier], after->name);
+        if (!before || comparison->members[earlier].kind != pair->later->kind)
+            continue;
+        Arena scratch = {0};
+        Map index = comparison_index(&scratch, before);
+        for (size_t i = 0; i < after->point_count; i++) {
+            Change change = {changes->pair_count - 1, &comparison->members[earlier],
+                             .old_point = result_in(&index, &after->points[i]),
+                             .new_point = &after->points[i]};
+            size_t known = changes->count;
+            if (judged[i] || !change.old_point || change.new_point->status >= STATUS_SKIPPED)
+                continue;
+            shared[i] = true;
+            judged[i] = judge_point(arena, changes, change, stem);
+            left -= judged[i];
+            pair->changed += changes->count > known;
         }
+        arena_free(&scratch);
     }
+    for (size_t i = 0; i < after->point_count; i++) {
+        pair->judged += judged[i];
+        pair->unjudged += shared[i] && !judged[i];
+    }
+}
+
+static size_t count_lost(Arena *arena, const Book *earlier, const Book *later) {
+    size_t lost = 0;
+    for (size_t i = 0; earlier && i < earlier->notebook.measurement_count; i++) {
+        const Measurement *before = earlier->results[i], *after = comparison_measurement(later, before->name);
+        Map index = after ? comparison_index(arena, after) : (Map){0};
+        for (size_t j = 0; j < before->point_count; j++)
+            lost += before->points[j].status < STATUS_SKIPPED && !result_in(&index, &before->points[j]);
+    }
+    return lost;
 }
 
 static int by_size(const void *a, const void *b) {
@@ -83,9 +112,14 @@ Changes changes_find(const Comparison *comparison) {
             earlier--;
         *PUSH(comparison->arena, changes.pairs, changes.pair_count) =
             (Pair){.earlier = &members[earlier], .later = &members[later]};
-        for (size_t i = 0; i < comparison->topic_count; i++)
-            judge_book(comparison->arena, &changes, comparison->topics[i].books[earlier],
-                       comparison->topics[i].books[later]);
+        for (size_t i = 0; i < comparison->topic_count; i++) {
+            const Topic *topic = &comparison->topics[i];
+            const Book *book = topic->books[later];
+            changes.pairs[changes.pair_count - 1].lost +=
+                count_lost(comparison->arena, topic->books[earlier], book);
+            for (size_t j = 0; book && j < book->notebook.measurement_count; j++)
+                judge_measurement(comparison, &changes, topic, later, book->results[j]);
+        }
     }
     if (changes.count)
         qsort(changes.list, changes.count, sizeof *changes.list, by_size);
@@ -96,8 +130,8 @@ const char *changes_summary(Arena *arena, const Pair *pair) {
     Buffer text = {0};
     buffer_format(&text, "From run %s to run %s, ", pair->earlier->label, pair->later->label);
     if (pair->judged)
-        buffer_format(&text, "%zu of %s changed by more than both intervals and 2%%", pair->changed,
-                      wording_count(arena, pair->judged, "point"));
+        buffer_format(&text, "%zu of %s %s", pair->changed, wording_count(arena, pair->judged, "point"),
+                      CHANGED);
     else
         buffer_text(&text, "nothing could be compared");
     if (pair->unjudged)
@@ -105,6 +139,9 @@ const char *changes_summary(Arena *arena, const Pair *pair) {
                       wording_count(arena, pair->unjudged, pair->judged ? "more point" : "point"));
     else if (!pair->judged)
         buffer_text(&text, "; they have no point in common");
+    if (pair->lost)
+        buffer_format(&text, "; the later run has no result for %s of the earlier",
+                      wording_count(arena, pair->lost, "point"));
     return buffer_finish(&text, arena);
 }
 
@@ -119,21 +156,28 @@ static const char *difference_of(Arena *arena, const Change *change) {
                                    : arena_format(arena, "%+.3g", after - before);
 }
 
-static bool has_other_code(const Change *change) {
-    return !text_equal(change->old_point->code_hash, change->new_point->code_hash) ||
-           change->old_point->per != change->new_point->per;
+// What else differs between the two points, or NULL.
+static const char *other_of(const Change *change) {
+    bool code = !text_equal(change->old_point->code_hash, change->new_point->code_hash),
+         per = change->old_point->per != change->new_point->per;
+    return code && per ? "code and per" : code ? "code" : per ? "per" : NULL;
 }
 
-const char *changes_sentence(Arena *arena, const Change *change) {
-    return arena_format(arena, "%s: %s (%s) from %s to %s, %s%s", change->place, change->after->name,
-                        origin_names[change->after->origin], value_of(arena, change->before),
-                        value_of(arena, change->after), difference_of(arena, change),
-                        has_other_code(change) ? ", with other code" : "");
+const char *changes_sentence(Arena *arena, const Changes *changes, const Change *change) {
+    Buffer text = {0};
+    buffer_format(&text, "%s: %s (%s) from %s", change->place, change->after->name,
+                  origin_names[change->after->origin], value_of(arena, change->before));
+    if (change->since != changes->pairs[change->pair].earlier)
+        buffer_format(&text, " in run %zu", change->since->number);
+    buffer_format(&text, " to %s, %s", value_of(arena, change->after), difference_of(arena, change));
+    if (other_of(change))
+        buffer_format(&text, ", with other %s", other_of(change));
+    return buffer_finish(&text, arena);
 }
 
 static void show_pairs(const Changes *changes, Pages *pages) {
     Arena *arena = pages->arena;
-    Grid grid = grid_start(arena, "from run|to run|>points compared|>changed|>could not be compared");
+    Grid grid = grid_start(arena, "from run|to run|>points compared|>changed|>could not be compared|>lost");
     for (const Pair *pair = changes->pairs; pair < changes->pairs + changes->pair_count; pair++) {
         grid_cell(&grid, pair->earlier->label);
         grid_cell(&grid, pair->later->label);
@@ -141,26 +185,29 @@ static void show_pairs(const Changes *changes, Pages *pages) {
         grid_cell(&grid, pair->judged ? arena_format(arena, "%zu", pair->changed) : NULL)->tone =
             pair->changed ? TONE_CAUTION : TONE_PLAIN;
         grid_cell(&grid, arena_format(arena, "%zu", pair->unjudged));
+        grid_cell(&grid, arena_format(arena, "%zu", pair->lost));
     }
-    pages_add_grid(pages, &grid, "Points that changed by more than both intervals and 2%")->detail =
-        "A point cannot be compared if it had no interval or no quiet core in one of the runs.";
+    pages_add_grid(pages, &grid, "Points that " CHANGED)->detail =
+        "A point that the first run cannot judge is set against an earlier one of its kind. It cannot be "
+        "compared if it had no interval or no quiet core, and is lost if only the first run has a result for "
+        "it.";
 }
 
 static void show_list(const Changes *changes, Pages *pages) {
     Arena *arena = pages->arena;
-    Grid grid = grid_start(arena, "runs|*point|metric|>before|>after|>change|code");
+    Grid grid = grid_start(arena, "runs|*point|metric|>before|>after|>change|with other");
     for (size_t i = 0; i < changes->count && i < MOST_SHOWN; i++) {
         const Change *change = &changes->list[i];
         const Pair *pair = &changes->pairs[change->pair];
         grid_cell(&grid, changes->pair_count > 1
-                             ? arena_format(arena, "%zu to %zu", pair->earlier->number, pair->later->number)
+                             ? arena_format(arena, "%zu to %zu", change->since->number, pair->later->number)
                              : NULL);
         grid_cell(&grid, change->place);
         grid_cell(&grid, change->after->name)->below = origin_names[change->after->origin];
         grid_cell(&grid, value_of(arena, change->before));
         grid_cell(&grid, value_of(arena, change->after));
         grid_cell(&grid, difference_of(arena, change))->tone = TONE_CAUTION;
-        grid_cell(&grid, has_other_code(change) ? "differs" : NULL);
+        grid_cell(&grid, other_of(change));
     }
     pages_add_grid(pages, &grid, "The changes, the largest first")->detail = arena_format(
         arena, "Values are per iteration, or per operation where the kernel sets per, with 95%% intervals.%s",

@@ -26,10 +26,14 @@ typedef struct {
     bool *runs;
 } Group;
 
-// A verdict means nothing under another sentence or other bounds, so such a claim gets a row of its own.
+// A verdict and its value mean nothing under another claim's words, so such a claim gets a row of its own.
 static bool is_same_claim(const Cell *a, const Cell *b) {
     return text_equal(a->id, b->id) && text_equal(a->text, b->text) && a->above == b->above &&
-           a->below == b->below;
+           a->below == b->below &&
+           hash_text(hash_text(HASH_START, a->unit), a->published_cpu) ==
+               hash_text(hash_text(HASH_START, b->unit), b->published_cpu) &&
+           (a->published_value == b->published_value ||
+            (isnan(a->published_value) && isnan(b->published_value)));
 }
 
 static Row *row_of(const Comparison *comparison, Rows *rows, const Cell *claim) {
@@ -161,7 +165,7 @@ static void show_values(const Comparison *comparison, Pages *pages, const Topic 
 }
 
 static void show_letters(const Comparison *comparison, Pages *pages, const Topic *topic, const Rows *rows) {
-    Grid grid = grid_start(pages->arena, "run");
+    Grid grid = grid_start(pages->arena, "claim");
     for (size_t run = 0; run < comparison->count; run++)
         grid_column(&grid, arena_format(pages->arena, "%zu", run + 1), true);
     for (size_t i = 0; i < rows->count; i++) {
@@ -172,7 +176,8 @@ static void show_letters(const Comparison *comparison, Pages *pages, const Topic
                 finding ? compose_verdict_tone(finding->verdict) : TONE_MUTED;
         }
     }
-    pages_add_grid(pages, &grid, arena_format(pages->arena, "%s: each run's verdicts", topic->first->title))
+    pages_add_grid(pages, &grid,
+                   arena_format(pages->arena, "%s: the verdict in each run", topic->first->title))
         ->detail = "H holds, D differs, F fails, I inconclusive, U untestable.";
 }
 
@@ -206,7 +211,7 @@ void claims_show(Comparison *comparison, Pages *pages) {
         if (!rows.count)
             continue;
         if (pages->count == start) {
-            pages_add(pages, BLOCK_CHAPTER, "Claims by machine");
+            pages_add(pages, BLOCK_CHAPTER, "Claims by run");
             pages_add(pages, BLOCK_NOTE,
                       arena_format(pages->arena,
                                    "Beside a verdict stands the claim's value, in the unit of its bound, and "

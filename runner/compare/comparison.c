@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "study/wording.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_NAME_IN_A_LABEL = 14 };
@@ -16,7 +18,11 @@ static bool share_a_cpu(const Member *a, const Member *b) {
 static void add_member(Comparison *comparison, Review *review) {
     Member *member = &comparison->members[comparison->count++];
     *member = (Member){review, &review->run.folder.facts, "", NULL, comparison->count, 0};
-    text_match(comparison->arena, review->run.folder.path, "([^/]*)/*$", &member->name, 1);
+    const char *path = review->run.folder.path;
+    if (text_match(NULL, path, "(^|/)\\.\\.?/*$", NULL, 0) &&
+        !(path = realpath(path, NEW(comparison->arena, char, PATH_MAX))))
+        path = "";
+    text_match(comparison->arena, path, "([^/]*)/*$", &member->name, 1);
     const char *uarch = facts_get(member->facts, "uarch");
     bool named = strlen(member->name) <= LONGEST_NAME_IN_A_LABEL && !text_equal(member->name, uarch);
     member->label = arena_format(comparison->arena, "%zu %s%s%s", member->number, uarch, named ? " " : "",
@@ -53,15 +59,21 @@ static bool has_book(const Review *review, const char *name) {
     return false;
 }
 
-// A copy under another name, such as after.lua of before.lua: it has a measurement of the same name and
-// kernel.
-static bool is_renamed(const Book *book, const Book *other) {
-    for (size_t i = 0; i < book->notebook.measurement_count; i++) {
-        const Measurement *own = book->results[i], *twin = comparison_measurement(other, own->name);
-        for (size_t j = 0; twin && own->point_count && j < twin->point_count; j++)
-            if (text_equal(twin->points[j].kernel, own->points->kernel))
+static bool share_a_kernel(const Declared *a, const Declared *b) {
+    for (size_t i = 0; i < a->kernel_count; i++)
+        for (size_t j = 0; j < b->kernel_count; j++)
+            if (text_equal(a->kernels[i], b->kernels[j]))
                 return true;
-    }
+    return false;
+}
+
+// A copy under another name, such as after.lua of before.lua.
+static bool is_renamed(const Notebook *a, const Notebook *b) {
+    for (size_t i = 0; i < a->measurement_count; i++)
+        for (size_t j = 0; j < b->measurement_count; j++)
+            if (text_equal(a->measurements[i].name, b->measurements[j].name) &&
+                share_a_kernel(&a->measurements[i], &b->measurements[j]))
+                return true;
     return false;
 }
 
@@ -72,7 +84,8 @@ static Topic *topic_of(Comparison *comparison, size_t run, const Book *book) {
         if (text_equal(topic->first->name, book->name))
             return topic;
         if (!renamed && !topic->books[run] &&
-            !has_book(comparison->members[run].review, topic->first->name) && is_renamed(book, topic->first))
+            !has_book(comparison->members[run].review, topic->first->name) &&
+            is_renamed(&book->notebook, &topic->first->notebook))
             renamed = topic;
     }
     if (renamed)
@@ -142,8 +155,9 @@ static void note_topic(Comparison *comparison, const Topic *topic) {
         else if (!text_equal(book->name, topic->first->name))
             remarks_add(&comparison->unmatched, subject,
                         arena_format(arena, "has %s.lua in its place", book->name), run);
-        else if (!text_equal(book->script.bytes, topic->first->script.bytes))
-            remarks_add(&comparison->unmatched, subject, "has another version of the script", run);
+        else if (book->source_hash != topic->first->source_hash)
+            remarks_add(&comparison->unmatched, subject, "has another version of the script or its modules",
+                        run);
     }
     Map noted = {0};
     for (size_t run = 0; run < comparison->count; run++) {

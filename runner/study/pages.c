@@ -12,6 +12,11 @@ Block *pages_add(Pages *pages, BlockKind kind, const char *text) {
     return block;
 }
 
+void pages_cut(Pages *pages, size_t count) {
+    while (pages->count > count)
+        pages->blocks[--pages->count] = (Block){0};
+}
+
 void pages_add_alert(Pages *pages, const char *label, const char *text) {
     Block *block = pages_add(pages, BLOCK_CALLOUT, text);
     block->label = label;

@@ -12,6 +12,8 @@ typedef struct {
 
 // The block's address holds until the next one is added.
 Block *pages_add(Pages *pages, BlockKind kind, const char *text);
+// Takes back all but the first `count` blocks.
+void pages_cut(Pages *pages, size_t count);
 // A box in red.
 void pages_add_alert(Pages *pages, const char *label, const char *text);
 

@@ -1,6 +1,7 @@
 // Opens a stored run, and judges its claims.
 #include "study/review.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "notebook/tables.h"
 #include "study/study.h"
@@ -9,7 +10,7 @@
 
 typedef struct {
     Review *review;
-    const char *notebook;
+    Book *book;
     const char *directory; // of a script from outside the folder; else NULL
     bool edited;
 } Shelf;
@@ -20,13 +21,14 @@ static bool read_module(void *context, const char *file, const char **path, Cont
     Shelf *shelf = context;
     Arena *arena = &shelf->review->arena;
     Folder *folder = &shelf->review->run.folder;
-    const char *stored = run_module_name(arena, shelf->notebook, file);
+    const char *stored = run_module_name(arena, shelf->book->name, file);
     *path = arena_text(arena, file);
     bool outside = shelf->directory && (file_exists(arena_format(arena, "%s%s", shelf->directory, file)) ||
                                         !folder_entry(folder, stored));
     if (!(outside ? study_read_module(arena, shelf->directory, file, path, contents, error)
                   : folder_read_text(folder, stored, contents, error)))
         return false;
+    shelf->book->source_hash = hash_bytes(shelf->book->source_hash, contents->bytes, contents->length);
     shelf->edited |= !folder_holds_text(folder, stored, *contents);
     return true;
 }
@@ -86,12 +88,12 @@ static bool open_book(Review *review, const StoredNotebook *stored, const char *
     Book *book = &review->books[review->book_count++];
     const char *entry = run_script_name(arena, stored->name);
     Shelf *shelf = NEW(arena, Shelf, 1);
-    *shelf =
-        (Shelf){review, stored->name, replacement ? study_directory_of(arena, replacement) : NULL, false};
+    *shelf = (Shelf){review, book, replacement ? study_directory_of(arena, replacement) : NULL, false};
     book->name = book->title = stored->name;
     if (!(replacement ? file_read(arena, replacement, MOST_SCRIPT_BYTES, &book->script, error)
                       : folder_read_text(folder, entry, &book->script, error)))
         return false;
+    book->source_hash = hash_bytes(HASH_START, book->script.bytes, book->script.length);
     Script script = {replacement ? replacement : arena_format(arena, "%s.lua", stored->name),
                      book->script,
                      &folder->facts,

@@ -11,6 +11,7 @@ typedef struct {
     const Measurement **results; // one for each that the notebook declares
     const char *title;
     Contents script;
+    uint64_t source_hash; // of the script and the modules that it required
 } Book;
 
 typedef struct {

@@ -9,7 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_REASONS = 4, FIGURE_RESAMPLES = 120, FEWER_RESAMPLES = 40, MANY_POINTS = 2000 };
+enum {
+    MOST_REASONS = 4,
+    MOST_CAPTIONS = 8,
+    FIGURE_RESAMPLES = 120,
+    FEWER_RESAMPLES = 40,
+    MANY_POINTS = 2000
+};
 
 static bool add_subjects(Scene *scene, const Sighting *sighting, Error *error) {
     const Measurement *measurement = sighting->book->results[sighting->cell->measurement];
@@ -25,17 +31,41 @@ static bool add_subjects(Scene *scene, const Sighting *sighting, Error *error) {
     return true;
 }
 
+// A computed caption is true of its own run. If the runs' differ, each goes into the small print.
+static bool find_caption(Scene *scene, Error *error) {
+    const char **captions = NEW(scene->arena, const char *, scene->sighting_count);
+    bool same = true;
+    for (size_t i = 0; i < scene->sighting_count; i++) {
+        const Sighting *sighting = &scene->sightings[ *scene->latest = i];
+        Outcome ignored;
+        captions[i] = sighting->cell->text;
+        if (sighting->cell->text_computed &&
+            !notebook_text(&sighting->book->notebook, sighting->cell, &captions[i], &ignored, error))
+            return false;
+        same &= captions[i] == captions[0] || text_equal(captions[i], captions[0]);
+    }
+    scene->caption = same ? captions[0] : NULL;
+    for (size_t i = 0; !same && i < scene->sighting_count && scene->sighting_count <= MOST_CAPTIONS; i++)
+        if (captions[i])
+            sentence_add(&scene->detail, "Run %s: %s", scene->sightings[i].run_label, captions[i]);
+    return true;
+}
+
 bool scene_open(Scene *scene, Pages *pages, const Sighting *sightings, size_t count, Error *error) {
     const Cell *cell = sightings->cell;
     const Measurement *measurement = sightings->book->results[cell->measurement];
-    *scene = (Scene){pages->arena, pages,      cell,
-                     measurement,  cell->text, .key_count = KEY_FIRST_AXIS + measurement->axis_count};
-    Outcome ignored;
-    if (cell->text_computed &&
-        !notebook_text(&sightings->book->notebook, cell, &scene->caption, &ignored, error))
+    *scene = (Scene){pages->arena,
+                     pages,
+                     cell,
+                     measurement,
+                     .key_count = KEY_FIRST_AXIS + measurement->axis_count,
+                     .sightings = sightings,
+                     .sighting_count = count,
+                     .latest = NEW(pages->arena, size_t, 1)};
+    if (!find_caption(scene, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!add_subjects(scene, &sightings[i], error))
+        if (!add_subjects(scene, &sightings[ *scene->latest = i], error))
             return false;
     if (!scene->count)
         return REFUSE(error, "%s:%d: `where` selects no point", cell->file->path, cell->line);
@@ -48,7 +78,7 @@ bool scene_open(Scene *scene, Pages *pages, const Sighting *sightings, size_t co
 }
 
 const char *scene_key_name(const Scene *scene, size_t key) {
-    return key == KEY_MACHINE  ? "machine"
+    return key == KEY_RUN      ? "run"
            : key == KEY_KERNEL ? "kernel"
                                : scene->measurement->axes[key - KEY_FIRST_AXIS].name;
 }
@@ -63,7 +93,7 @@ size_t scene_key(const Scene *scene, const char *name) {
 Value scene_value(const Subject *subject, size_t key) {
     if (key >= KEY_FIRST_AXIS)
         return *subject->point->values[key - KEY_FIRST_AXIS];
-    return (Value){VALUE_TEXT, key == KEY_KERNEL ? subject->point->kernel : subject->sighting->machine, 0};
+    return (Value){VALUE_TEXT, key == KEY_KERNEL ? subject->point->kernel : subject->sighting->run_label, 0};
 }
 
 const char *scene_label(const Scene *scene, const Subject *subject, size_t without, size_t also_without) {
@@ -114,6 +144,7 @@ static const char *own_metric(const Scene *scene) {
 bool scene_read(Scene *scene, const Subject *subject, const char *metric, Outcome *outcome, Error *error) {
     Notebook *notebook = &subject->sighting->book->notebook;
     const Cell *cell = subject->sighting->cell;
+    *scene->latest = (size_t)(subject->sighting - scene->sightings);
     if (!metric && cell->metric_computed) {
         if (!notebook_number(notebook, cell, subject->index,
                              scene->count > MANY_POINTS ? FEWER_RESAMPLES : FIGURE_RESAMPLES, outcome, error))
@@ -193,6 +224,8 @@ Scene scene_part(const Scene *scene, const Groups *groups, size_t group) {
     part.subjects = NULL;
     part.count = 0;
     part.detail = (Buffer){0};
+    if (scene->detail.length)
+        buffer_text(&part.detail, scene->detail.bytes);
     for (size_t i = 0; i < scene->count; i++)
         if (groups->of[i] == group)
             *PUSH(scene->arena, part.subjects, part.count) = scene->subjects[i];
@@ -227,9 +260,9 @@ const char *scene_metric_label(Scene *scene, const char *metric) {
 void scene_finish(Scene *scene, Block *block) {
     Buffer detail = {0};
     buffer_format(&detail, "Measurement %s", scene->measurement->name);
-    if (!scene->varies[KEY_MACHINE] && *scene->subjects->sighting->machine)
+    if (!scene->varies[KEY_RUN] && *scene->subjects->sighting->run_label)
         block->text =
-            arena_format(scene->arena, "%s (run %s)", block->text, scene->subjects->sighting->machine);
+            arena_format(scene->arena, "%s (run %s)", block->text, scene->subjects->sighting->run_label);
     for (size_t key = KEY_KERNEL; key < scene->key_count; key++)
         if (!scene->varies[key])
             buffer_format(&detail, key == KEY_KERNEL ? ", %s \"%s\"" : ", %s=%s", scene_key_name(scene, key),

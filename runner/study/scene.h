@@ -4,8 +4,8 @@
 #include "study/pages.h"
 #include "study/review.h"
 
-// A point's keys are its machine, its kernel, and then its axes.
-enum { KEY_MACHINE, KEY_KERNEL, KEY_FIRST_AXIS };
+// A point's keys are its run, its kernel, and then its axes.
+enum { KEY_RUN, KEY_KERNEL, KEY_FIRST_AXIS };
 #define NO_KEY SIZE_MAX
 
 // The figure's cell in one run.
@@ -13,7 +13,7 @@ typedef struct {
     Review *review;
     Book *book;
     const Cell *cell;
-    const char *machine;
+    const char *run_label; // "" outside a comparison
 } Sighting;
 
 typedef struct {
@@ -34,7 +34,10 @@ typedef struct {
     bool *varies; // for each key
     Buffer detail;
     unsigned origins; // of the values read so far
-    size_t reasons;   // for missing values, in the detail
+    const Sighting *sightings;
+    size_t sighting_count;
+    size_t *latest; // the sighting whose script ran last, and so is to blame for an error
+    size_t reasons; // for missing values, in the detail
 } Scene;
 
 // All the sightings must have the same axes.

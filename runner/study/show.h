@@ -3,9 +3,9 @@
 
 #include "study/scene.h"
 
-// An error in the cell's functions becomes a block too, and is recorded in the first sighting's review.
+// An error in the cell's functions becomes a block too, and is recorded in its run's review.
 void show_cell(Pages *pages, const Sighting *sightings, size_t count);
-// As heat maps with a row for each sighting, which stay readable however many there are.
+// As heat maps with a row for each sighting, for more than a legend can tell apart.
 void show_cell_by_run(Pages *pages, const Sighting *sightings, size_t count);
 // How many series one run adds to a plot's legend; 1 for figures that have none.
 size_t show_count_series(Pages *pages, const Sighting *sighting);
@@ -15,6 +15,10 @@ bool show_has_values(const Notebook *notebook, size_t measurement);
 // If none does, so many points get a table unasked.
 enum { MOST_SHOWN_UNASKED = 256 };
 
+// Each kind of figure has a file show_*.c.
+bool show_lines(Scene *scene, Error *error);
+bool show_bars(Scene *scene, Error *error);
+bool show_distribution(Scene *scene, Error *error);
 bool show_heatmap(Scene *scene, Error *error);
 bool show_run_maps(Scene *scene, Error *error);
 bool show_table(Scene *scene, Error *error);

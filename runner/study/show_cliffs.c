@@ -74,17 +74,17 @@ static const char *explain(Arena *arena, const Point *first, const Point *second
 void show_cliffs(Scene *scene, size_t offset_key, const Groups *series) {
     Arena *arena = scene->arena;
     Grid grid = grid_start(arena, "series|>offset|>cycles|>change|what happens there");
-    size_t found = 0;
+    size_t found = 0, *listed = NEW(arena, size_t, scene->sighting_count);
     for (size_t group = 0; group < series->count; group++) {
         const Subject *previous = NULL;
         for (const Subject *subject = scene->subjects; subject < scene->subjects + scene->count; subject++) {
             Estimate steps[2];
             if (series->of[subject - scene->subjects] != group)
                 continue;
-            if (previous &&
-                is_cliff(point_estimate(previous->point, "cycles", ORIGIN_COUNT),
-                         point_estimate(subject->point, "cycles", ORIGIN_COUNT), steps) &&
-                found++ < MOST_CLIFFS) {
+            bool cliff = previous && is_cliff(point_estimate(previous->point, "cycles", ORIGIN_COUNT),
+                                              point_estimate(subject->point, "cycles", ORIGIN_COUNT), steps);
+            found += cliff;
+            if (cliff && listed[subject->sighting - scene->sightings]++ < MOST_CLIFFS) {
                 grid_cell(&grid, series->count > 1 ? series->names[group] : NULL);
                 grid_cell(&grid, arena_format(arena, "%s to %s", scene_value(previous, offset_key).text,
                                               scene_value(subject, offset_key).text));
@@ -106,6 +106,8 @@ void show_cliffs(Scene *scene, size_t offset_key, const Groups *series) {
         arena,
         "Steps of over 2%%, found on the first repetitions and confirmed on the others, whose values are "
         "shown.%s",
-        found > MOST_CLIFFS ? arena_format(arena, " These are the first %d of %zu.", MOST_CLIFFS, found)
-                            : "");
+        found > grid.cell_count / grid.column_count
+            ? arena_format(arena, " These are the first %d%s of %zu.", MOST_CLIFFS,
+                           scene->varies[KEY_RUN] ? " in each run," : "", found)
+            : "");
 }

@@ -24,16 +24,19 @@ static bool add_map(Scene *part, const Sketch *sketch, Error *error) {
     block->heatmap = (Heatmap){{sketch->x, sketch->columns.names, sketch->columns.count, false, false},
                                {sketch->y, sketch->rows.names, sketch->rows.count, false, false},
                                colour,
-                               data};
+                               data,
+                               NULL,
+                               0};
     scene_finish(part, block);
     return true;
 }
 
-// One map for each combination of the other keys.
+// One map for each combination of the other keys, all on one colour scale.
 bool show_heatmap(Scene *scene, Error *error) {
     const Cell *cell = scene->cell;
     size_t x = scene_key(scene, cell->x), y = scene_key(scene, cell->y);
     Groups maps = scene_group_by_label(scene, x, y);
+    Series *peers = NEW(scene->arena, Series, maps.count);
     for (size_t map = 0; map < maps.count; map++) {
         Scene part = scene_part(scene, &maps, map);
         Sketch sketch = {NULL,
@@ -45,21 +48,21 @@ bool show_heatmap(Scene *scene, Error *error) {
                          cell->log != NULL};
         if (!add_map(&part, &sketch, error))
             return false;
+        Heatmap *added = &scene->pages->blocks[scene->pages->count - 1].heatmap;
+        peers[map] = (Series){.data = added->data, .count = sketch.rows.count * sketch.columns.count};
+        added->peers = peers;
+        added->peer_count = maps.count;
     }
     return true;
 }
 
 // The first run goes last, because a map's first row is its lowest.
 static Groups group_by_run(const Scene *part) {
-    const Sighting *first = part->subjects->sighting, *last = first;
-    for (const Subject *subject = part->subjects; subject < part->subjects + part->count; subject++) {
-        first = subject->sighting < first ? subject->sighting : first;
-        last = subject->sighting > last ? subject->sighting : last;
-    }
-    size_t count = (size_t)(last - first) + 1;
+    size_t count = part->sighting_count;
+    const Sighting *last = part->sightings + count - 1;
     Groups runs = {NEW(part->arena, const char *, count), count, NEW(part->arena, size_t, part->count)};
     for (size_t i = 0; i < count; i++)
-        runs.names[i] = (last - i)->machine;
+        runs.names[i] = (last - i)->run_label;
     for (size_t i = 0; i < part->count; i++)
         runs.of[i] = (size_t)(last - part->subjects[i].sighting);
     return runs;
@@ -72,7 +75,7 @@ bool show_run_maps(Scene *scene, Error *error) {
     Groups maps = {NULL, 1, NEW(scene->arena, size_t, scene->count)};
     if (x != NO_KEY) {
         scene_sort(scene, x);
-        maps = scene_group_by_label(scene, x, KEY_MACHINE);
+        maps = scene_group_by_label(scene, x, KEY_RUN);
     }
     for (size_t map = 0; map < maps.count; map++) {
         for (size_t i = 0; i < cell->metric_count || !i; i++) {
@@ -81,7 +84,7 @@ bool show_run_maps(Scene *scene, Error *error) {
                              maps.count > 1 ? maps.names[map] : NULL,
                              x == NO_KEY ? NULL : cell->x,
                              "run",
-                             x == NO_KEY ? scene_group_by_label(&part, KEY_MACHINE, NO_KEY)
+                             x == NO_KEY ? scene_group_by_label(&part, KEY_RUN, NO_KEY)
                                          : scene_group_by_key(&part, x),
                              group_by_run(&part),
                              x == NO_KEY ? cell->log != NULL : scene_is_log(scene, 'y')};

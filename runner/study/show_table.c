@@ -42,8 +42,8 @@ static void add_counters(Scene *scene, const Sighting *sighting, const char ***m
         buffer_separate(&absent, ", ");
         buffer_text(&absent, counter->name);
         if (counter + 1 == end || !text_equal(counter[1].unavailable, counter->unavailable)) {
-            sentence_add(&scene->detail, "Unavailable%s (%s): %s",
-                         scene->varies[KEY_MACHINE] ? " in a run" : "", absent.bytes, counter->unavailable);
+            sentence_add(&scene->detail, "Unavailable%s (%s): %s", scene->varies[KEY_RUN] ? " in a run" : "",
+                         absent.bytes, counter->unavailable);
             buffer_free(&absent);
         }
     }
@@ -118,13 +118,13 @@ static bool cross_points(Scene *scene, const char *metric, Grid *grid, Error *er
 
 enum { LEADING_COLUMNS = 2 };
 
-// Where the script names no metric, one run may have a counter that another did not ask for.
+// A dash stands where a run's own table has no such row: its script selects other points, or other counters.
 static bool compare_metric(Scene *scene, const char *metric, const Groups *points, const Groups *runs,
                            TableCell *rows, Error *error) {
     size_t width = LEADING_COLUMNS + runs->count;
     for (size_t i = 0; i < points->count * width; i++)
         if (i % width >= LEADING_COLUMNS)
-            rows[i] = (TableCell){.text = "not measured", .tone = TONE_MUTED};
+            rows[i] = (TableCell){.text = "–", .tone = TONE_MUTED};
     for (size_t i = 0; i < scene->count; i++) {
         const Subject *subject = &scene->subjects[i];
         if ((!metric || scene->cell->metric_count || point_estimate(subject->point, metric, ORIGIN_COUNT)) &&
@@ -138,8 +138,7 @@ static bool compare_metric(Scene *scene, const char *metric, const Groups *point
 // A row for each point and metric, and a column for each run.
 static bool compare_points(Scene *scene, const char **metrics, size_t metric_count, Grid *grid,
                            Error *error) {
-    Groups points = scene_group_by_label(scene, KEY_MACHINE, NO_KEY),
-           runs = scene_group_by_key(scene, KEY_MACHINE);
+    Groups points = scene_group_by_label(scene, KEY_RUN, NO_KEY), runs = scene_group_by_key(scene, KEY_RUN);
     grid_column(grid, "point", false);
     grid_column(grid, "metric", false);
     for (size_t i = 0; i < runs.count; i++)
@@ -164,7 +163,7 @@ bool show_table(Scene *scene, Error *error) {
     Grid grid = grid_start(scene->arena, "");
     size_t count;
     const char **metrics = metrics_of(scene, &count);
-    if (!(scene->varies[KEY_MACHINE]     ? compare_points(scene, metrics, count, &grid, error)
+    if (!(scene->varies[KEY_RUN]         ? compare_points(scene, metrics, count, &grid, error)
           : scene->cell->x && count == 1 ? cross_points(scene, metrics[0], &grid, error)
                                          : list_points(scene, metrics, count, &grid, error)))
         return false;

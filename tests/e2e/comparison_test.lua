@@ -72,6 +72,11 @@ test("noisy points and single repetitions decide nothing, and are not passed off
   expect.contains(compare(0, "before", "after", "--strict"), "0 of 2 points changed", "2 more points had no interval")
   staged.copy(staged.measure("once", expect.read("nb.lua"), 1), "single", steady(20))
   expect.contains(compare(0, "before", "single"), "nothing could be compared; 4 points had no interval")
+  expect.exit(harness.cyclebook("report", "before", "single", "--strict"), 0, "--strict cannot find a change")
+  staged.copy(run, "last", steady(20))
+  expect.contains(compare(1, "before", "after", "last", "--strict"), "to run 3 zen3 last, 4 of 4 points changed",
+    '"a" (n=1): cycles (calibrated) from 10.00 ± 0.03 in run 1 to 20.00',
+    '"b" (n=1): cycles (calibrated) from 10.00 ± 0.03 to')
 end)
 
 test("other CPUs get a column and a series each, and no changes", function()
@@ -80,7 +85,8 @@ test("other CPUs get a column and a series each, and no changes", function()
   staged.copy(run, "intel", steady(20), { uarch = "skylake", cpu_id = "another", flags = "sse" })
   staged.copy(run, "masked", steady(10), { flags = "sse ibrs" })
   local said, text = compare(0, "amd", "intel", "masked")
-  expect.contains(said, "Run 2 skylake intel has 1 claim: 1 fails", "From run 1 zen3 amd to run 3 zen3 masked, 0 of 4")
+  expect.contains(said, "Run 2 skylake intel: points 4 ok; 1 claim: 1 fails",
+    "From run 1 zen3 amd to run 3 zen3 masked, 0 of 4")
   expect.contains(text, "| claim | 1 zen3 amd | 2 skylake intel | 3 zen3 masked |",
     "| Q | A is quick / Bound: ≤ 15. | holds 10.00 / 9.97 to 10.03 | fails 20.00 / 19.94 to 20.06 | holds 10.00 ",
     "| b, n=2 | cycles per iteration (calibrated) | 10.00 ± 0.03 | 20.00 ± 0.05 | 10.00 ± 0.03 |",
@@ -98,23 +104,71 @@ test("different scripts are matched where they can be, and the rest is named", f
     local m = measure "m" { kernels = { idle "a", lacking }, sweep = { n = { 1, 3 } } }
     local more = measure "more" { kernels = { idle "extra" } }
     show.bars { m, caption = "As bars" }
-    show.table { m }
+    show.table { m, caption = "All of it" }
     claim "A is quick" { id = "Q", value = function() return m:at { kernel = "a", n = 1 }.cycles end, below = 30 }
     claim "B runs" { id = "R", value = function() return m:at { kernel = "b", n = 1 }.cycles end, above = 0 }]]),
     "second", steady(20))
   staged.copy(staged.measure("other", KERNELS .. 'measure "m" { kernels = { idle "unrelated" } }'), "third", steady(30))
   local said, text = compare(0, "first", "second", "third")
-  expect.contains(said, "1 of 1 point changed", 'edited/m "a" (n=1)', "they have no point in common")
+  expect.contains(said, "1 of 1 point changed", 'edited/m "a" (n=1)', "they have no point in common",
+    "the later run has no result for 3 points of the earlier", "The comparison names ")
   expect.contains(text, "| nb.lua | has edited.lua in its place | 2 |", "| lacks this notebook | 3 |",
     '| lacks 1 point that another run has, such as "a" (n=3) | 1 |',
     '| lacks 2 points that another run has, such as "a" (n=2) | 2 |',
     '| has no result for 1 point, such as "b" (n=1), which is skipped: ',
     "| nb/more | lacks this measurement | 1 |", "| other.lua | lacks this notebook | 1, 2 |",
-    "| has no figure like that of nb.lua:4 | 2 |", "| has no figure like that of edited.lua:5 | 1 |")
+    "| has no figure like that of nb.lua:4 in run 1 | 2 |",
+    "| has no figure like that of edited.lua:5 in run 2 | 1 |")
   expect.contains(text, "Bound: ≤ 15. | holds 10.00 / 9.97 to 10.03 | – | – |\n| Q | A is quick / Bound: ≤ 30. | – | h",
-    "| a, n=3 | cycles per iteration (calibrated) | not measured | 20.00 ± 0.05 |",
-    "| a, n=1 | page_faults per iteration (counted) | 0 | not measured |", "| R | 2 |",
+    "| a, n=3 | cycles per iteration (calibrated) | – | 20.00 ± 0.05 |",
+    "| a, n=1 | page_faults per iteration (counted) | 0 | – |", "| R | 2 |",
     "more (run 2 zen3 second)", "| unrelated | 30.00 ± 0.07 |")
+end)
+
+test("nothing stands under another run's words", function()
+  local script = KERNELS .. [[
+    local scale = require "scale"
+    local m = measure "m" { kernels = { idle "a" }, sweep = { n = { 1, 2 } } }
+    local function first() return m:at { n = 1 }.cycles end
+    show.table { m, metric = function(p) return scale.factor * p.cycles end, unit = "scaled", caption = "Scaled" }
+    show.table { m, metric = "cycles", caption = function() return ("It takes %.0f"):format(first()) end }
+    show.table { m, unit = "checked", metric = function(p) return assert(p.cycles < 25, "too slow") and 7 end }
+    claim "Small" { value = function() return scale.factor * first() end, below = 1e6, unit = scale.unit }]]
+  expect.write("scale.lua", "return { factor = 1, unit = 'cycles' }")
+  local run = staged.measure("nb", script)
+  staged.copy(run, "one", steady(10))
+  staged.copy(run, "slow", steady(30))
+  expect.shell("mv nb plain")
+  expect.write("scale.lua", "return { factor = 1000, unit = 'millicycles' }")
+  staged.copy(staged.measure("nb", script), "milli", steady(20))
+  local _, text = compare(0, "one", "milli")
+  expect.contains(text, "Scaled (run 1 zen3 one)", "Scaled (run 2 zen3 milli)", "another version of the script or its",
+    "Run 1 zen3 one: It takes 10. Run 2 zen3 milli: It takes 20.", "cycles. | holds 10.00 / 9.97 to 10.03 | – |",
+    "millicycles. | – | holds 20000 ")
+  expect.exit(harness.cyclebook("report", "one", "slow", "-o", "c.md"), 1, "run 2 zen3 slow: nb.lua:7: too slow")
+  expect.contains(expect.read("c.md"), "m (run 1 zen3 one)", "| a | 1 | 7 |")
+end)
+
+test("a new figure does not shift the others' partners, and a coarser sweep keeps its line", function()
+  local function script(step, more)
+    return KERNELS .. ([[
+      local m = measure "m" { kernels = { idle "a", idle "b" }, sweep = { n = range(1, 5, %d) } }
+      %s
+      show.table { m, metric = "cycles", where = { kernel = "a", n = 1 }, caption = "Of a" }
+      show.lines { m, x = "n", where = { kernel = "a" } }]]):format(step, more)
+  end
+  local added = 'show.table { m, metric = "cycles", where = { kernel = "b", n = 1 }, caption = "Of b" }'
+  staged.copy(staged.measure("fine", script(1, "")), "first", steady(10))
+  staged.copy(staged.measure("coarse", script(2, added)), "second", steady(20))
+  local _, text = compare(0, "first", "second")
+  expect.contains(text, "| a | 10.00 ± 0.03 | 20.00 ± 0.05 |", "Of b (run 2 zen3 second)")
+  expect.exit(harness.cyclebook("report", "first", "second", "--figures", "figures"), 0)
+  expect.tool("qpdf")
+  local segments = {}
+  for path in expect.shell("qpdf --qdf figures/figure-1.pdf -").out:gmatch(" RG 1 w %[%] 0 d\n(.-)\nS\n") do
+    segments[#segments + 1] = select(2, path:gsub(" l", ""))
+  end
+  expect.equal(table.concat(segments, " "), "4 2", "the segments of the two lines")
 end)
 
 test("an emulator's run is named as one, and judges nothing", function()

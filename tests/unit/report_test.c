@@ -238,7 +238,9 @@ static void add_heatmap(Fixture *fixture, Recipe recipe, const char *stem) {
     Heatmap heatmap = {categories(fixture, recipe.name, stem, recipe.points),
                        categories(fixture, recipe.name, stem, recipe.series),
                        {.label = recipe.name, .log = recipe.log},
-                       make_data(fixture, recipe, recipe.series * recipe.points)};
+                       make_data(fixture, recipe, recipe.series * recipe.points),
+                       NULL,
+                       0};
     add(fixture, (Block){BLOCK_HEATMAP, recipe.name, .heatmap = heatmap});
 }
 
