@@ -168,7 +168,7 @@ test("a new figure does not shift the others' partners, and a coarser sweep keep
   for path in expect.shell("qpdf --qdf figures/figure-1.pdf -").out:gmatch(" RG 1 w %[%] 0 d\n(.-)\nS\n") do
     segments[#segments + 1] = select(2, path:gsub(" l", ""))
   end
-  expect.equal(table.concat(segments, " "), "4 2", "the segments of the two lines")
+  expect.equal(table.concat(segments, " "), "4 2 1 1", "the segments of the two lines, and of their keys")
 end)
 
 test("an emulator's run is named as one, and judges nothing", function()
