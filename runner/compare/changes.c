@@ -22,10 +22,11 @@ static double size_of(const Point *point, const Estimate *before, const Estimate
 }
 
 // Like is set against like: counted cycles if both runs have them, else calibrated ones. Nanoseconds follow
-// the clock's speed, and would only repeat the cycles. Returns whether any metric could be judged.
+// the clock's speed, and would only repeat the cycles. Returns whether the cycles could be judged: counts
+// alone can show a change, but not that there is none.
 static bool judge_point(Arena *arena, Changes *changes, Change change, const char *stem) {
     const Point *point = change.new_point;
-    bool judged = false, cycles_judged = false;
+    bool cycles_judged = false;
     for (const Estimate *after = point->estimates; after < point->estimates + point->estimate_count;
          after++) {
         const Estimate *before = point_estimate(change.old_point, after->name, after->origin);
@@ -33,7 +34,6 @@ static bool judge_point(Arena *arena, Changes *changes, Change change, const cha
         if (after->origin > ORIGIN_CALIBRATED || !can_judge(before) || !can_judge(after) ||
             (cycles && cycles_judged))
             continue;
-        judged = true;
         cycles_judged |= cycles;
         change.size = size_of(change.old_point, before, after);
         if ((after->low > before->high || after->high < before->low) && change.size > LEAST_CHANGE) {
@@ -44,7 +44,7 @@ static bool judge_point(Arena *arena, Changes *changes, Change change, const cha
             *PUSH(arena, changes->list, changes->count) = change;
         }
     }
-    return judged;
+    return cycles_judged;
 }
 
 static const Point *result_in(const Map *index, const Point *like) {
@@ -73,7 +73,7 @@ static void judge_measurement(const Comparison *comparison, Changes *changes, co
             if (judged[i] || !change.old_point || change.new_point->status >= STATUS_SKIPPED)
                 continue;
             shared[i] = true;
-            judged[i] = judge_point(arena, changes, change, stem);
+            judged[i] = judge_point(arena, changes, change, stem) || changes->count > known;
             left -= judged[i];
             pair->changed += changes->count > known;
         }

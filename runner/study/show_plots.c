@@ -82,12 +82,12 @@ bool show_bars(Scene *scene, Error *error) {
 // Puts each strip's runs next to one another.
 static void interleave_runs(Scene *scene, size_t pooled_key) {
     Groups strips = scene_group_by_label(scene, pooled_key, KEY_RUN);
-    Subject *ordered = NULL;
+    Subject *ordered = NEW(scene->arena, Subject, scene->count);
     size_t count = 0;
     for (size_t strip = 0; strip < strips.count; strip++)
         for (size_t i = 0; i < scene->count; i++)
             if (strips.of[i] == strip)
-                *PUSH(scene->arena, ordered, count) = scene->subjects[i];
+                ordered[count++] = scene->subjects[i];
     scene->subjects = ordered;
 }
 

@@ -64,7 +64,7 @@ test("counts are compared too, but not by how many times next to nothing they ar
 end)
 
 test("noisy points and single repetitions decide nothing, and are not passed off as unchanged", function()
-  local run = staged.measure("nb", SCRIPT:gsub("claim .*", ""):gsub(', counters = %b{}', ""), 3)
+  local run = staged.measure("nb", SCRIPT:gsub("claim .*", ""), 3)
   staged.copy(run, "before", steady(10))
   staged.copy(run, "after", function(point)
     return { cycles = point.kernel == "a" and 20 or 10, busy = point.kernel == "a" }
@@ -172,7 +172,7 @@ test("a new figure does not shift the others' partners, and a coarser sweep keep
 end)
 
 test("an emulator's run is named as one, and judges nothing", function()
-  local run = staged.measure("nb", SCRIPT:gsub(', counters = %b{}', ""), 3)
+  local run = staged.measure("nb", SCRIPT)
   staged.copy(run, "real", steady(10))
   staged.copy(run, "emulated", steady(12), { ticks_per_second = 1000000 })
   local said, text = compare(0, "real", "emulated")
