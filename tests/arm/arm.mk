@@ -28,10 +28,10 @@ test-arm: ## cross-build for AArch64, and test its kernels and counters on an em
 	fi
 
 # The leak check is off, because under emulation it takes ten seconds at the end of every process.
-test-arm-host: dist $(ARM)/host/kernel ## run `make test` itself on an emulated two-core Arm host; takes an hour
+test-arm-host: dist $(ARM)/host/kernel ## run `make test` itself on an emulated two-core Arm host; takes hours
 	@$(PACKAGES) install arm
 	@rm -rf $(ARM)/host/$(DIST) && tar -xzf $(BUILD)/$(DIST).tar.gz -C $(ARM)/host
-	@ARM_SECONDS=14400 sh tests/arm/boot.sh $(ARM)/host $(ARM)/host/$(DIST) \
+	@ARM_SECONDS=28800 sh tests/arm/boot.sh $(ARM)/host $(ARM)/host/$(DIST) \
 		"ASAN_OPTIONS=detect_leaks=0 make test ONLY='$(ONLY)'" -m 6G -smp 2
 
 arm-program: $(ARM)/kernel
