@@ -115,23 +115,21 @@ test("mistakes in kernels", function()
   )
 end)
 
-test("limits are enforced within seconds", function()
-  local started = os.time()
+test("what passes a limit is refused for its size, without running into the time limit", function()
   expect.all_refused {
-    { "range(0, 1e12)", "limit" },
-    { "range(math.mininteger, math.maxinteger)", "limit" },
+    { "range(0, 1e12)", "limit of 200000 values" },
+    { "range(math.mininteger, math.maxinteger)", "limit of 200000 values" },
     { "local s = string.rep('x', 1 << 40)", "too large" },
-    { "local function f() return 1 + f() end f()", "stack overflow" },
+    { "local function f(...) return 1 + f(0, ...) end f()", "stack overflow" },
     { "nops(1e9)", "NOPs" },
-    { measuring "sweep = { a = range(1, 1000), b = range(1, 1000) }", "limit", line = 2 },
+    { measuring "sweep = { a = range(1, 1000), b = range(1, 1000) }", "limit of 200000 points", line = 2 },
     { measuring "repetitions = 1e6", "1000", line = 2 },
     { expect.script_of(expect.IDLE .. ", data = { t = { size = 1 << 50 } }"), "`size`" },
     { expect.script_of(expect.IDLE .. ", unroll = 1 << 30"), "`unroll`" },
-    { expect.script_of "x86_64 = { body = '.fill 1 << 25' }, aarch64 = { loop = '.fill 1 << 25' }", "limit" },
+    { expect.script_of "x86_64 = { body = '.fill 1 << 25' }, aarch64 = { loop = '.fill 1 << 25' }", "16 MiB" },
     { "local t = {} t.x = t " .. expect.script_of(expect.IDLE .. ", data = t"), "contain themselves" },
   }
   expect.exit(expect.run "local s = ('x'):rep(1 << 29)", 2, "nb.lua", "MiB of memory")
-  expect.that(os.time() - started < 60, "the refusals took %d s", os.time() - started)
 end)
 
 test("a script that never ends is stopped", function()
