@@ -11,7 +11,7 @@ ARM_PACKAGES := binutils gcc libc6-dev lua5.4 fonts-liberation liblua5.4-dev lib
 	libelf-dev llvm-19
 # With these, `make test` finds nothing to install, and skips nothing for want of a tool but dpkg's.
 ARM_HOST_PACKAGES := $(ARM_PACKAGES) libcmocka-dev make pkgconf poppler-utils qpdf nasm parallel \
-	openssh-server bsdutils util-linux bash dash coreutils findutils diffutils grep sed tar gzip
+	openssh-server bsdutils util-linux bash dash coreutils findutils diffutils grep sed tar gzip libc-bin
 
 .PHONY: test-arm test-arm-host arm-program tidy-arm
 
