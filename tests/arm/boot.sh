@@ -15,7 +15,7 @@ archive() {
 
 # Unpacking is slow under emulation, so what no test runs is left out.
 system_files() {
-    find . \( -path ./usr/share/doc -o -path ./usr/share/man -o -name locale -o -name gconv -o -name 'lto[1-]*' \
+    find . \( -path ./usr/share/doc -o -path ./usr/share/man -o -name locale -o -name 'lto[1-]*' \
         -o -name '*lto-dump*' -o -name 'libgprofng*' -o -name '*gold' -o -name '*dwp' \
         -o -name '*.a' -size +100k ! -name 'libgcc*' \) -prune -o -print
 }
