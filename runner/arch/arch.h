@@ -55,8 +55,10 @@ void arch_pause(void);
 enum { ARCH_CONTEXT_BYTES = 0x20000 };
 
 // `context` is ARCH_CONTEXT_BYTES of writable memory; its first page or pages become executable.
-bool arch_context_create(void *context, int bits);
-// Zeroes every register but the stack pointer, and restores the default floating-point modes.
+// `avx512_registers`: the kernel uses registers that only AVX-512 has.
+bool arch_context_create(void *context, int bits, bool avx512_registers);
+// Zeroes every register but the stack pointer, as if a program had written the zeros, and restores the
+// default floating-point modes.
 void arch_context_reset(void *context, uint64_t stack_pointer);
 uint64_t *arch_context_register(void *context, int index);
 // Calling the context as a function runs the kernel from the address that is stored here.

@@ -187,3 +187,19 @@ const char *listing_hex(Arena *arena, const Instruction *instruction) {
         buffer_format(&hex, "%s%02x", i ? " " : "", instruction->bytes[i]);
     return buffer_finish(&hex, arena);
 }
+
+bool listing_uses_vectors(const Listing *listing) {
+    for (size_t i = 0; i < listing->count; i++)
+        if (text_match(NULL, listing->instructions[i].text,
+                       "[ ,{]([xyz]?mm[0-9]|k[0-7]|st\\(|[vz][0-9]+\\.|[qds][0-9]+,)", NULL, 0))
+            return true;
+    return false;
+}
+
+bool listing_uses_avx512_registers(const Listing *listing) {
+    for (size_t i = 0; i < listing->count; i++)
+        for (const char *at = listing->instructions[i].text; (at = strpbrk(at, "km")); at++)
+            if (*at == 'k' ? isdigit((unsigned char)at[1]) : at[1] == 'm' && strtol(at + 2, NULL, 10) >= 16)
+                return true;
+    return false;
+}

@@ -1,6 +1,8 @@
 // Lays out the memory that is shared with workers.
 #include "measure/board.h"
 
+#include "code/disassemble.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -40,7 +42,8 @@ static JobImage add_image(Layout *layout, const Image *image, int counter) {
                      .end = image->end,
                      .first_byte = image->first_byte,
                      .empty_entry = image->empty_entry,
-                     .counter = counter};
+                     .counter = counter,
+                     .avx512_registers = listing_uses_avx512_registers(&image->listing)};
     memcpy(copy.entries, image->entries, sizeof copy.entries);
     copy.pieces = reserve(layout, image->piece_count, sizeof(JobPiece));
     copy.imports = reserve(layout, image->import_count, sizeof(JobImport));

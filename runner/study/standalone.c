@@ -1,6 +1,7 @@
 // Writes the half of an exported point that describes it; standalone.in is the other half.
 #include "study/standalone.h"
 
+#include "code/disassemble.h"
 #include "measure/loader.h"
 
 #include <errno.h>
@@ -71,7 +72,7 @@ static bool add_context(Buffer *source, const Kernel *kernel, const Image *image
     uint8_t *context = loader_pointer(image_context(image->base));
     if (mmap(context, ARCH_CONTEXT_BYTES, PROT_READ | PROT_WRITE,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != context ||
-        !arch_context_create(context, kernel->bits))
+        !arch_context_create(context, kernel->bits, listing_uses_avx512_registers(&image->listing)))
         return FAIL(error, "cannot map the kernel's context: %s", strerror(errno));
     arch_context_reset(context, image_stack_pointer(image->base, kernel->stack_offset));
     size_t registers = (size_t)((uint8_t *)arch_context_register(context, 0) - context);
@@ -174,7 +175,7 @@ bool standalone_write(Buffer *source, const Program *program, const Point *point
                   kernel->call != 0, kernel->ssbd == SSBD_ON, (kernel->cold & COLD_DATA) != 0,
                   (kernel->cold & COLD_CODE) != 0);
     buffer_format(source,
-                  "enum { POINTER_BYTES = %d, ENTRY_AT = %zu, REGISTERS_AT = %zu, STATE_BYTES = 4096 };\n",
+                  "enum { POINTER_BYTES = %d, ENTRY_AT = %zu, REGISTERS_AT = %zu, STATE_BYTES = 8192 };\n",
                   kernel->bits / 8, layout.entry, layout.registers);
     buffer_text(source, standalone_harness);
     return true;

@@ -10,6 +10,8 @@
 #include <ucontext.h>
 
 enum { RSP = 4, RDI = 7, REGISTER_COUNT = 16 };
+// XSAVE's components, and where its header says which of them are in use.
+enum { STATE_X87 = 1, STATE_XMM = 2, STATE_MASKS = 0x20, STATE_HIGH_ZMM = 0x80, STATE_IN_USE_AT = 512 };
 
 const Arch arch = {
     .name = "x86_64",
@@ -79,7 +81,15 @@ static uint64_t vector_mask(void) {
     return a & 0xe7;
 }
 
-bool arch_context_create(void *context, int bits) {
+// The components that a kernel finds loaded with zeros. XRSTOR leaves the others in their initial state,
+// which reads as zeros too, but on Ice Lake each read of such a register takes up to 3 cycles more. The upper
+// halves of the first 16 vector registers do stay initial, as after vzeroupper, or SSE code would be slow.
+// AVX-512's own registers are loaded only if they are used, since 512-bit work can lower the clock's speed.
+static uint64_t starting_state(bool avx512_registers) {
+    return STATE_X87 | STATE_XMM | (avx512_registers ? STATE_MASKS | STATE_HIGH_ZMM : 0);
+}
+
+bool arch_context_create(void *context, int bits, bool avx512_registers) {
     enum { X87_CONTROL = 0x37f, MXCSR = 0x1f80, MXCSR_AT = 24 };
     // CPUID traps to the hypervisor, so ask once.
     static uint64_t mask = UINT64_MAX;
@@ -87,6 +97,7 @@ bool arch_context_create(void *context, int bits) {
         mask = vector_mask();
     memcpy(context, switch_start, (uintptr_t)switch_end - (uintptr_t)switch_start);
     *field(context, CONTEXT_VECTOR_MASK) = mask;
+    *field(context, CONTEXT_STARTING_STATE) = starting_state(avx512_registers) & mask;
     *field(context, CONTEXT_BITS) = (uint64_t)bits;
     if (bits == 32) {
         *field(context, CONTEXT_TARGET) =
@@ -99,8 +110,9 @@ bool arch_context_create(void *context, int bits) {
 }
 
 void arch_context_reset(void *context, uint64_t stack_pointer) {
-    enum { LEGACY_AREA_AND_HEADER = 576 }; // an empty header stands for zeros in all the rest
-    memcpy(field(context, CONTEXT_VECTORS), field(context, CONTEXT_CLEAN_VECTORS), LEGACY_AREA_AND_HEADER);
+    enum { STATE_BYTES = 2688 }; // up to the end of zmm31
+    memcpy(field(context, CONTEXT_VECTORS), field(context, CONTEXT_CLEAN_VECTORS), STATE_BYTES);
+    *field(context, CONTEXT_VECTORS + STATE_IN_USE_AT) = *field(context, CONTEXT_STARTING_STATE);
     memset(field(context, CONTEXT_REGISTERS), 0, REGISTER_COUNT * sizeof(uint64_t));
     *arch_context_register(context, RSP) = stack_pointer;
     *field(context, CONTEXT_FLAGS) = 2;
