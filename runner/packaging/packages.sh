@@ -16,7 +16,7 @@ build  program:cc               gcc               gcc                     gcc
 build  program:as               binutils          binutils                binutils
 build  program:pkg-config       pkg-config        pkgconf-pkg-config      pkgconf
 build  header:stdio.h           libc6-dev         glibc-devel             glibc
-build  lua:5.4                  liblua5.4-dev     lua-devel               lua
+build  lua:5.4                  liblua5.4-dev     lua-devel               lua54
 build  header:perfmon/pfmlib.h  libpfm4-dev       libpfm-devel            libpfm
 build  header:hpdf.h            libhpdf-dev       libharu-devel           libharu
 build  header:csv.h             libcsv-dev        libcsv-devel            libcsv
@@ -24,7 +24,7 @@ build  header:gelf.h            libelf-dev        elfutils-libelf-devel   libelf
 report font:LiberationSerif     fonts-liberation  liberation-fonts        ttf-liberation
 report numbered:llvm-mca        llvm              llvm                    llvm
 test   header:cmocka.h          libcmocka-dev     libcmocka-devel         cmocka
-test   numbered:lua             lua5.4            lua                     lua
+test   numbered:lua             lua5.4            lua                     lua54
 test   program:pdftotext        poppler-utils     poppler-utils           poppler
 test   program:qpdf             qpdf              qpdf                    qpdf
 test   program:nasm             nasm              nasm                    nasm
@@ -103,7 +103,14 @@ install() {
         as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
         ;;
     dnf) as_root dnf install -y "$@" ;;
-    pacman) as_root pacman -S --needed --noconfirm "$@" ;;
+    pacman)
+        case " $* " in *" libcsv "*)
+            echo "cyclebook: Arch has libcsv only in the AUR; install it from there, then run this again" >&2
+            exit 1
+            ;;
+        esac
+        as_root pacman -S --needed --noconfirm "$@"
+        ;;
     *) echo "cyclebook: found no apt-get, dnf or pacman; install their equivalents yourself" >&2 && exit 1 ;;
     esac
 }
