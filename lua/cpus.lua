@@ -1,10 +1,11 @@
 -- The CPUs that cyclebook knows. The first row that fits is used. Model numbers follow Linux's
 -- tools/perf/pmu-events map files, and its arm64 cputype.h.
 --
--- width        NOPs issued in a cycle, from the vendors' optimisation guides. It bounds the gate's floor.
--- width_least  The core may run NOPs faster than that, so the floor needs a survey as well.
--- primed       Its front end is kept at full speed by the primer; see docs/method.md.
+-- width        A hint: the NOPs that it issues in a cycle, at least, from the vendors' optimisation guides. The
+--              runner measures that itself, and warns if it finds far fewer.
+-- primed       A hint: the primer is known to help; see docs/method.md.
 -- events       Its table in events.lua.
+-- miscounted   An event that these steppings count wrongly; `miscount` says how.
 -- model, units llvm-mca's name for it, and how the units of its own model are prefixed. llvm-mca accepts
 --              the names of many CPUs for which it silently uses an older core's model.
 local cpus = {}
@@ -51,9 +52,12 @@ intel("granite-rapids", { 0xad, 0xae }, 6, "gnr", "graniterapids", "SPR")
 intel("crestmont", { 0xaa, 0xac, 0xb5 }, 6, nil, nil, nil, { core_type = ATOM })
 intel("crestmont", { 0xaf, 0xb6 }, 6)
 intel("redwood-cove-client", { 0xaa, 0xac, 0xb5 }, 6, "mtl_rwc", "meteorlake", "ADLP")
-intel("skymont", { 0xbd, 0xc5, 0xc6 }, 6, nil, nil, nil, { core_type = ATOM, width_least = true })
+intel("skymont", { 0xbd, 0xc5, 0xc6 }, 6, nil, nil, nil, { core_type = ATOM })
 intel("lunar-lake", { 0xbd }, 8, "lnl_lnc", "lunarlake", "LNLP")
 intel("arrow-lake", { 0xc5, 0xc6 }, 8, "arl_lnc", "lunarlake", "LNLP")
+intel("darkmont", { 0xcc }, 6, nil, nil, nil, { core_type = ATOM })
+intel("darkmont", { 0xdd }, 6)
+intel("panther-lake", { 0xcc }, 8)
 
 local function amd(family, models, row)
   add("AuthenticAMD", family, models, row)
@@ -65,19 +69,28 @@ amd(0x19, { { 0x00, 0x0f }, { 0x20, 0x2f }, { 0x40, 0x5f } },
   { uarch = "zen3", width = 6, primed = true, events = "zen3", model = "znver3", units = "Zn3" })
 -- Zen 4 fuses NOPs.
 amd(0x19, { { 0x10, 0x1f }, { 0x60, 0x7f }, { 0xa0, 0xaf } },
-  { uarch = "zen4", width = 6, width_least = true, primed = true, events = "zen4", model = "znver4", units = "Zn4" })
+  { uarch = "zen4", width = 6, events = "zen4", model = "znver4", units = "Zn4" })
 amd(0x1a, { { 0x00, 0x2f }, { 0x40, 0x4f }, { 0x60, 0x7f } },
-  { uarch = "zen5", width = 8, primed = true, events = "zen5", model = "znver5", units = "Zn5" })
+  { uarch = "zen5", width = 8, events = "zen5", model = "znver5", units = "Zn5" })
 
 -- Neoverse cores have no sibling thread. Their width here is a safe least; they fuse or drop NOPs.
-local function neoverse(implementer, part, name, events)
-  local uarch = "neoverse-" .. name
-  add(implementer, 0, { part }, { uarch = uarch, width = 3, events = events, model = uarch, units = name:upper() })
+local function neoverse(implementer, part, name, events, more)
+  local row, uarch = more or {}, "neoverse-" .. name
+  row.uarch, row.width, row.events, row.model, row.units = uarch, 3, events, uarch, name:upper()
+  add(implementer, 0, { part }, row)
+end
+
+local function early_n2()
+  return {
+    miscounted = "stall_slot_frontend",
+    miscount = "before r0p3, Neoverse N2 counts one too many of it in every cycle; count r3e, and subtract the cycles",
+  }
 end
 
 neoverse("0x41", 0xd0c, "n1", "arm_n1")
-neoverse("0x41", 0xd49, "n2", "arm_n2")
-neoverse("0x6d", 0xd49, "n2", "arm_n2") -- Azure Cobalt 100
+neoverse("0x41", 0xd49, "n2", "arm_n2", { first_stepping = 3 })
+neoverse("0x41", 0xd49, "n2", "arm_n2", early_n2())
+neoverse("0x6d", 0xd49, "n2", "arm_n2", early_n2()) -- Azure Cobalt 100, which is an r0p0
 neoverse("0x41", 0xd8e, "n3")
 neoverse("0x41", 0xd40, "v1", "arm_v1")
 neoverse("0x41", 0xd4f, "v2", "arm_v2")

@@ -32,6 +32,9 @@ local function run_end_to_end(file, name)
   for _, test in ipairs(harness.load(file)) do
     local outcome, detail = harness.perform(test)
     record(outcome, name .. ": " .. test.name, detail)
+    for _, reason in ipairs(harness.skipped_cases) do
+      record("skipped", name .. ": a case of: " .. test.name, reason)
+    end
   end
 end
 

@@ -72,7 +72,7 @@
 ---@class cyclebook.MeasureFields
 ---@field kernels cyclebook.Kernel[]
 ---@field sweep? table<string, cyclebook.Value[]>
----@field repetitions? integer by default pilots choose for each point
+---@field repetitions? integer by default each point gets as many as it needs
 ---@field counters? string[] portable names, "ports", "frontend", "stalls", libpfm names, rNNNN or mem:0xADDRESS:x
 
 ---@class cyclebook.ClaimFields

@@ -6,6 +6,24 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// Loops of known make-up. Timed beside a kernel, they tell how long a cycle is and whether the core is
+// shared.
+typedef enum {
+    REFERENCE_MULTIPLY,                 // a dependent chain; its latency is found by experiment
+    REFERENCE_ADD,                      // a dependent chain of one cycle each
+    REFERENCE_NOPS,                     // the first of the loops of NOPs, one of which becomes the gate
+    REFERENCE_ALU = REFERENCE_NOPS + 3, // independent adds
+    REFERENCE_TIGHT,                    // one cycle a trip, unless the front end is throttled
+    REFERENCE_PRIMER,                   // as much work as fits in a cycle, with a taken branch
+    REFERENCE_COUNT
+} Reference;
+
+typedef struct {
+    const char *name;
+    unsigned trip_units; // the chain's instructions, the NOP loop's issue slots, the adds; else 1
+    uint64_t (*time)(uint64_t trips);
+} ReferenceLoop;
+
 typedef struct {
     const char *name;        // as `host.arch` spells it
     uint16_t elf_machine;    // of 64-bit code
@@ -15,11 +33,10 @@ typedef struct {
     const char *llvm_triple; // for llvm-mca
     const char *far_address; // how assembly gets an address that is out of an instruction's reach
     unsigned instruction_alignment, stack_alignment;        // without which the processor faults
-    unsigned chain_trip_cycles;                             // of one trip of arch_time_chain
-    unsigned gate_trip_slots;                               // issue slots of one trip of arch_time_gate
     unsigned known_trip_instructions, known_trip_port_uops; // of one trip of arch_known_loop
     bool trap_is_past; // SIGTRAP reports the address after its instruction
     int default_count_register, stack_register, argument_register;
+    ReferenceLoop references[REFERENCE_COUNT];
 } Arch;
 
 extern const Arch arch;
@@ -38,14 +55,14 @@ typedef struct {
 // Describes the CPU that the caller is running on.
 void arch_identify(CpuIdentity *identity);
 
-// ---- The clock, and loops of known cost. The loops return the ticks that they took, even for no trips.
+// ---- The clock, and loops of known cost
 
 uint64_t arch_ticks(void);
-uint64_t arch_time_chain(uint64_t trips);      // dependent instructions
-uint64_t arch_time_gate(uint64_t trips);       // NOPs, as fast as the core issues them
-uint64_t arch_time_primer(uint64_t trips);     // as much work as fits in a cycle, with a taken branch
-uint64_t arch_time_tight_loop(uint64_t trips); // one cycle a trip, unless the front end is throttled
-void arch_known_loop(uint64_t trips);          // keeps every integer and memory port busy
+// The ticks that the loop took, those of reading the clock included, even for no trips.
+uint64_t arch_time_reference(Reference loop, uint64_t trips);
+void arch_known_loop(uint64_t trips); // keeps every integer and memory port busy
+// Takes more different branches than any core remembers, so that it forgets those of earlier kernels.
+void arch_evict_branches(void);
 void arch_flush(const void *start, size_t bytes);
 void arch_pause(void);
 
@@ -78,6 +95,8 @@ size_t arch_write_call(uint8_t *code, uint64_t address, uint64_t function, int b
 size_t arch_write_import(uint8_t *code, uint64_t address, uint64_t slot);
 // Fills room that is never meant to run with instructions that trap.
 void arch_write_traps(uint8_t *code, size_t bytes);
+// Fills room with the shortest NOPs and a return, so that it can be called at any instruction's address.
+void arch_write_nops(uint8_t *code, size_t bytes);
 
 typedef enum { RELOCATION_UNKNOWN, RELOCATION_DIRECT, RELOCATION_CALL, RELOCATION_TABLE } RelocationKind;
 

@@ -79,6 +79,12 @@ static int print_answer(Review *review, size_t unroll) {
     }
     terminal_print("per copy of the snippet; the loop holds %zu, and its own two instructions are included",
                    unroll);
+    const char *doubt = facts_get(&review->run.folder.facts, FACT_GATE_DOUBT),
+               *untimed = review_why_untimed(review);
+    if (untimed)
+        terminal_say("cyclebook: nothing was measured: %s", untimed);
+    else if (*doubt)
+        terminal_say("cyclebook: %s", doubt);
     return EXIT_DONE;
 }
 

@@ -73,7 +73,7 @@ static int check(Study *study, const Arguments *arguments, Error *error) {
         if (!study_add(study, arguments->operands[i], error))
             return -1;
     PmuCheck pmu;
-    pmu_check(&study->arena, &study->catalog, &study->host, &pmu);
+    pmu_check(&study->arena, &study->catalog, &study->host, 0, &pmu);
     bool quick = arguments->given[OPTION_QUICK], failed = false;
     double seconds = FIXED_SECONDS;
     for (const Chapter *chapter = study->chapters; chapter < study->chapters + study->chapter_count;

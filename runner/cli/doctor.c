@@ -1,16 +1,14 @@
 // cyclebook doctor
 #include "base/process.h"
 #include "base/text.h"
+#include "cli/doctor_core.h"
 #include "cli/options.h"
 #include "cli/terminal.h"
-#include "measure/campaign.h"
+#include "measure/passes.h"
 #include "ports/model.h"
 #include "report/report.h"
+#include "store/recorded.h"
 #include "study/wording.h"
-
-#include <math.h>
-
-static const double SURVEY_SECONDS = 2;
 
 static void print_cpu(Study *study) {
     static const char *const keys[] = {"cpu_id",   "microcode",    "cpus",      "smt",
@@ -19,8 +17,8 @@ static void print_cpu(Study *study) {
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         terminal_print("  %-14s%s", keys[i], facts_get(&study->host.facts, keys[i]));
     if (!study->host.row)
-        terminal_print("  This CPU is not in cyclebook's table: the gate learns its floor by a survey, and "
-                       "only generic and raw events work.");
+        terminal_print("  This CPU is not in cyclebook's table. Timing needs no row there, but only generic "
+                       "and raw events work, and no ports are modelled.");
 }
 
 // One line for what works, and one for each reason why the rest does not.
@@ -49,9 +47,9 @@ static void print_group(Study *study, const PmuCheck *pmu, const char *title, co
         terminal_print("  %-9s%s: %s", i ? "" : title, by_reason.list[i].value, by_reason.list[i].key);
 }
 
-static void print_counters(Study *study) {
+static void print_counters(Study *study, unsigned multiply_cycles) {
     PmuCheck pmu;
-    pmu_check(&study->arena, &study->catalog, &study->host, &pmu);
+    pmu_check(&study->arena, &study->catalog, &study->host, multiply_cycles, &pmu);
     terminal_print("\nCounters: %s", pmu.summary);
     terminal_print("  %-10s%s", "cycles",
                    pmu.hardware || pmu.cycles ? "calibrated from time"
@@ -60,34 +58,6 @@ static void print_counters(Study *study) {
     size_t count;
     for (const char **group = text_words(&study->arena, EVENT_GROUPS, &count); *group; group++)
         print_group(study, &pmu, *group, *group);
-}
-
-static bool keep_going(void *context, const Board *board) {
-    (void)context, (void)board;
-    return true;
-}
-
-static bool print_quiet(Study *study, double survey_seconds, Error *error) {
-    const Cores *cores = &study->host.cores;
-    Campaign campaign = {.supervision = {1, keep_going, NULL}};
-    double quiet, least = 1, seconds = fmax(survey_seconds / (double)cores->count, 0.02);
-    bool floor_known = study->host.row && !study->host.row->width_least;
-    campaign_start(&campaign, &study->host, 0);
-    terminal_print("\nQuiet cores (the share of %.2g s for which nothing else ran on the core):", seconds);
-    if (!campaign_survey(&campaign, cores, floor_known ? fmin(seconds, 0.1) : fmax(seconds, survey_seconds),
-                         &quiet, error))
-        return false;
-    for (size_t i = 0; i < cores->count; i++) {
-        Cores one = {{cores->list[i]}, 1};
-        if (!campaign_survey(&campaign, &one, seconds, &quiet, error))
-            return false;
-        terminal_print("  cpu %-10d%.0f%%", cores->list[i].cpu, 100 * quiet);
-        least = fmin(least, quiet);
-    }
-    if (least < 0.2)
-        terminal_print("  Runs wait for quiet spells. If points come out noisy, raise the limit: cyclebook "
-                       "run --patience 600");
-    return true;
 }
 
 static void print_tools(Arena *arena) {
@@ -125,9 +95,14 @@ static int perform(Arguments *arguments, Error *error) {
         study_open(&study, (int)options_number(arguments, OPTION_CPU, -1), false, &terminal_warnings, error);
     if (done) {
         print_cpu(&study);
-        print_counters(&study);
-        done = print_quiet(&study, options_number(arguments, OPTION_PATIENCE, SURVEY_SECONDS), error);
+        LearntCore learnt = {0};
+        done =
+            doctor_core(&study, options_number(arguments, OPTION_PATIENCE, SURVEY_SECONDS), &learnt, error);
+        print_counters(&study, learnt.survey.profile.multiply_cycles);
         print_tools(&study.arena);
+        const char *path = arguments->given[OPTION_OUTPUT];
+        if (done && path && (done = recorded_write(path, &learnt.survey.recording, error)))
+            terminal_print("\nrecording: %s", path);
     }
     study_close(&study);
     return done ? EXIT_DONE : -1;
@@ -137,7 +112,9 @@ const Command doctor_command = {
     .name = "doctor",
     .operands = "",
     .summary = "Say what this machine can measure, what it cannot, and how to fix that",
+    .output = "save the readings there as CSV, to attach to a bug report",
     .options = "cpu patience",
-    .examples = "  cyclebook doctor\n  cyclebook doctor --patience 30     watch the cores for that long\n",
+    .examples = "  cyclebook doctor\n  cyclebook doctor --patience 30     watch the cores for that long\n"
+                "  cyclebook doctor -o readings.csv >doctor.txt     both files for a bug report\n",
     .perform = perform,
 };

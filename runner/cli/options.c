@@ -25,7 +25,7 @@ static const struct {
     [OPTION_CPU] = {"cpu", "N", "measure on this CPU only (default: whichever allowed one is quiet)", NULL, 0,
                     1e6, true, true},
     [OPTION_PATIENCE] = {"patience", "SECONDS",
-                         "the whole wait for a quiet core (default: 30 to 170, by size)", NULL, 0, 1e7, false,
+                         "the whole wait for a quiet core (default: 30 to 400, by size)", NULL, 0, 1e7, false,
                          true},
     [OPTION_TIMEOUT] = {"timeout", "SECONDS", "for one call of a kernel (default: 10)", NULL, 0.01, 1e7,
                         false, true},

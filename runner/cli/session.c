@@ -123,7 +123,7 @@ static void print_points(Review *review) {
 }
 
 // A small run has its points printed too.
-void session_print_verdicts(Review *review) {
+static void print_verdicts(Review *review) {
     Arena *arena = &review->arena;
     size_t statuses[STATUS_COUNT] = {0}, points = 0;
     review_count_statuses(review, statuses);
@@ -146,11 +146,23 @@ void session_print_verdicts(Review *review) {
     if (points)
         terminal_print("%s: %s", wording_count(arena, points, "point"),
                        wording_tally(arena, statuses, status_names, STATUS_COUNT));
-    if (review->run.grounds.distrust)
-        terminal_say("cyclebook: %s", review->run.grounds.distrust);
-    else if (statuses[STATUS_NOISY])
-        terminal_say("cyclebook: noisy points found no quiet core in time; give a longer --patience, or use "
-                     "a quieter machine");
+}
+
+// The report's path ends standard output. If nothing was measured, that has the very last word.
+static void print_outcome(Review *review, const char *path) {
+    const char *untimed = review_why_untimed(review), *doubts[MOST_DOUBTS];
+    size_t statuses[STATUS_COUNT] = {0}, doubt_count = review_doubts(review, doubts);
+    review_count_statuses(review, statuses);
+    print_verdicts(review);
+    for (size_t i = 0; i < doubt_count; i++)
+        if (doubts[i] != untimed)
+            terminal_say("cyclebook: %s", doubts[i]);
+    if (statuses[STATUS_NOISY] && !doubt_count)
+        terminal_say("cyclebook: the noisy points' notes say which check their samples failed; a longer "
+                     "--patience gives them more time");
+    terminal_print("report: %s", path);
+    if (untimed)
+        terminal_say("cyclebook: nothing was measured: %s", untimed);
 }
 
 int session_status(const Review *review, bool strict) {
@@ -171,8 +183,7 @@ int session_conclude(const char *folder, bool strict, Error *error) {
         Document document = compose_report(&review, false);
         compose_attachments(&review, &document);
         if (publish_document(&document, path, &terminal_warnings, error)) {
-            session_print_verdicts(&review);
-            terminal_print("report: %s", path);
+            print_outcome(&review, path);
             status = session_status(&review, strict);
         }
     }
@@ -195,8 +206,7 @@ static int redraw(const Arguments *arguments, Review *review, const char *output
         compose_attachments(review, &document);
     if (!session_publish(arguments, document, output, error))
         return -1;
-    session_print_verdicts(review);
-    terminal_print("report: %s", output);
+    print_outcome(review, output);
     return session_status(review, arguments->given[OPTION_STRICT]);
 }
 

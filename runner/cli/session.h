@@ -22,7 +22,6 @@ Order session_order(Arguments *arguments);
 bool session_measure(Arena *arena, Order *order, const char **folder, Error *error);
 // Writes a freshly measured run's derived files and its report, and prints its verdicts.
 int session_conclude(const char *folder, bool strict, Error *error);
-void session_print_verdicts(Review *review);
 int session_status(const Review *review, bool strict);
 // Draws one run, or compares several, as the arguments say.
 int session_report(Arguments *arguments, char *const *runs, size_t count, const char *output, Error *error);

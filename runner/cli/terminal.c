@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "study/wording.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -82,22 +83,38 @@ static void on_measurement(void *context, const char *name, const Measurement *m
     arena_free(&arena);
 }
 
-static bool on_pulse(void *context, double done, double waited_seconds, bool blocked) {
+// The pace so far, with no more waiting than the patience allows. It is revised only when work gets done.
+static void estimate_time_left(Progress *progress, const RunProgress *run, double now) {
+    if (run->done == 0)
+        progress->start = now - run->waited_seconds;
+    if (run->done <= progress->done || now - progress->start < ESTIMATE_AFTER_SECONDS)
+        return;
+    double ahead = (1 - run->done) / run->done;
+    progress->done = run->done;
+    progress->seconds_left = 1 + (now - progress->start - run->waited_seconds) * ahead +
+                             fmin(run->waited_seconds * ahead, fmax(0, run->patience_left_seconds));
+}
+
+static bool on_pulse(void *context, const RunProgress *run) {
     Progress *progress = context;
-    double now = clock_seconds(), elapsed = now - progress->start;
-    if (blocked && !progress->told_blocked)
+    double now = clock_seconds();
+    if (run->blocked && !progress->told_blocked)
         terminal_say("cyclebook: waiting for a core that no other run is using");
-    progress->told_blocked |= blocked;
+    progress->told_blocked |= run->blocked;
+    estimate_time_left(progress, run, now);
     bool live = isatty(STDERR_FILENO);
     if (progress->silent || now - progress->last_line < (live ? 0.1 : LOG_INTERVAL_SECONDS))
         return !interruption;
     progress->last_line = now;
     char left[32] = "", line[512];
-    long seconds = done > 0 ? (long)(elapsed / done * (1 - done)) + 1 : 0;
-    if (elapsed > ESTIMATE_AFTER_SECONDS && done > 0)
+    long seconds = (long)progress->seconds_left;
+    if (seconds > 0)
         snprintf(left, sizeof left, ", %ld:%02ld left", seconds / 60, seconds % 60);
-    snprintf(line, sizeof line, "%3.0f%%%s, %.0f s spent waiting for quiet: %s", 100 * done, left,
-             waited_seconds, progress->name);
+    if (run->learning)
+        snprintf(line, sizeof line, "looking for this core's quiet level");
+    else
+        snprintf(line, sizeof line, "%3.0f%%%s, %.0f s spent waiting for quiet: %s", 100 * run->done, left,
+                 run->waited_seconds, progress->name);
     struct winsize size = {0};
     if (live) {
         ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
@@ -120,7 +137,7 @@ static void handle_interruptions(void (*handler)(int)) {
 
 Observer terminal_observe(Progress *progress, bool silent) {
     double now = clock_seconds();
-    *progress = (Progress){now, now, now, "controls", silent, false};
+    *progress = (Progress){now, now, now, "controls", .silent = silent};
     handle_interruptions(on_signal);
     return (Observer){on_measurement, on_pulse, progress};
 }

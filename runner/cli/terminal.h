@@ -15,6 +15,7 @@ typedef struct {
     char name[256];
     bool silent; // only warnings are shown
     bool told_blocked;
+    double done, seconds_left; // at the latest estimate
 } Progress;
 
 // From now on SIGINT and SIGTERM stop the run at its next pulse.

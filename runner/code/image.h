@@ -12,7 +12,6 @@ enum {
     STACK_BELOW_BYTES = 4 << 20,
     STACK_ABOVE_BYTES = 1 << 20,
     STACK_DISTANCE = STACK_ABOVE_BYTES + 2 * ARCH_CONTEXT_BYTES, // from the stack pointer up to the code
-    HUGE_PAGE_BYTES = 2 << 20,
 };
 
 typedef struct {

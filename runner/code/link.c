@@ -1,6 +1,7 @@
 // Places an object's sections and resolves its references.
 #include "code/link.h"
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
 
@@ -23,6 +24,15 @@ typedef struct {
     Error *error;
 } Linker;
 
+uint64_t link_huge_page_bytes(void) {
+    Arena arena = {0};
+    const char *line = file_first_line(&arena, "/sys/kernel/mm/transparent_hugepage/hpage_pmd_size");
+    int64_t bytes = 0;
+    bool known = line && text_to_integer(line, &bytes) && bytes > 0;
+    arena_free(&arena);
+    return known ? (uint64_t)bytes : 2 << 20;
+}
+
 // Smallest first, so that as many as possible start within reach of a 32-bit displacement.
 const uint64_t *link_place_data(Arena *arena, const Kernel *kernel) {
     uint64_t *addresses = NEW(arena, uint64_t, kernel->data_count), next = DATA_BASE;
@@ -32,7 +42,7 @@ const uint64_t *link_place_data(Arena *arena, const Kernel *kernel) {
             if (!addresses[i] && (smallest == SIZE_MAX || kernel->data[i].size < kernel->data[smallest].size))
                 smallest = i;
         const Data *data = &kernel->data[smallest];
-        uint64_t grain = data->huge ? HUGE_PAGE_BYTES : IMAGE_GRAIN;
+        uint64_t grain = data->huge ? link_huge_page_bytes() : IMAGE_GRAIN;
         addresses[smallest] = align_up(align_up(next, grain), data->align) + data->offset;
         next =
             align_up(addresses[smallest] + data->size, grain) + IMAGE_GRAIN; // an unmapped gap stops overruns

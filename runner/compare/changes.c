@@ -21,6 +21,19 @@ static double size_of(const Point *point, const Estimate *before, const Estimate
     return fabs(after->value - before->value) / fmax(fabs(before->value), least_scale);
 }
 
+// If one run met several speeds, the other may have had them too, and missed the rarer ones by chance. So its
+// interval is at least what the same spread would give with its own number of repetitions.
+static double allowance(const Estimate *own, const Estimate *other) {
+    if (!other->is_mean)
+        return 0;
+    return fmax(0, other->half_width * sqrt((double)other->count / (double)own->count) - own->half_width);
+}
+
+static bool are_apart(const Estimate *before, const Estimate *after) {
+    return fmax(after->low - before->high, before->low - after->high) >
+           allowance(before, after) + allowance(after, before);
+}
+
 // Like is set against like: counted cycles if both runs have them, else calibrated ones. Nanoseconds follow
 // the clock's speed, and would only repeat the cycles. Returns whether the cycles could be judged: counts
 // alone can show a change, but not that there is none.
@@ -36,7 +49,7 @@ static bool judge_point(Arena *arena, Changes *changes, Change change, const cha
             continue;
         cycles_judged |= cycles;
         change.size = size_of(change.old_point, before, after);
-        if ((after->low > before->high || after->high < before->low) && change.size > LEAST_CHANGE) {
+        if (are_apart(before, after) && change.size > LEAST_CHANGE) {
             change.place = arena_format(arena, "%s %s", stem, point->label);
             change.before = before;
             change.after = after;

@@ -44,8 +44,9 @@ static void add_cautions(const Comparison *comparison, Pages *pages) {
     Remarks cautions = {.arena = pages->arena, .run_count = comparison->count};
     for (size_t run = 0; run < comparison->count; run++) {
         const Review *review = comparison->members[run].review;
-        if (review->run.grounds.distrust)
-            remarks_add(&cautions, NULL, review->run.grounds.distrust, run);
+        const char *doubts[MOST_DOUBTS];
+        for (size_t i = 0, count = review_doubts(review, doubts); i < count; i++)
+            remarks_add(&cautions, NULL, doubts[i], run);
         for (size_t i = 0; i < review->caution_count; i++)
             remarks_add(&cautions, NULL, review->cautions[i], run);
     }

@@ -3,62 +3,47 @@
 
 #include "base/clock.h"
 #include "measure/loader.h"
+#include "measure/predictor.h"
 #include "stats/estimate.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-// About 5 µs each: short enough to slip between interrupts, long enough for a timer that steps by 10 ns.
-enum { CHAIN_CYCLES = 15360, GATE_TRIPS = 384, PRIMER_TRIPS = 16384, PRIMER_RUNS = 16, OVERHEAD_RUNS = 3 };
-
-Scale bench_scale(double ticks_per_second) {
-    uint64_t stretch = (uint64_t)ceil(99e6 / ticks_per_second);
-    return (Scale){.ticks_per_second = ticks_per_second,
-                   .calibration_cycles = CHAIN_CYCLES * stretch,
-                   .gate_slots = GATE_TRIPS * stretch * arch.gate_trip_slots,
-                   .primer_trips = PRIMER_TRIPS * stretch};
-}
+enum { OVERHEAD_RUNS = 3 };
 
 static int cpu_of(const Bench *bench, size_t member) {
-    return bench->board->cores.list[bench->claim.indexes[member]].cpu;
-}
-
-static void settle_in(Bench *bench) {
-    cores_pin(cpu_of(bench, 0));
-    bench->board->core = bench->claim.indexes[0];
-    double ticks[9];
-    for (size_t i = 0; i < COUNT_OF(ticks); i++)
-        ticks[i] = (double)arch_time_chain(0);
-    uint64_t overhead = (uint64_t)stats_median(ticks, COUNT_OF(ticks));
-    if (!bench->clock_overhead || overhead < bench->clock_overhead)
-        bench->clock_overhead = overhead;
+    return bench->board->cores.list[bench->core.claim.indexes[member]].cpu;
 }
 
 void bench_claim(Bench *bench, size_t count) {
     Board *board = bench->board;
-    if (bench->claim.count == count)
+    if (bench->core.claim.count == count)
         return;
-    cores_release(&bench->claim);
-    while (!cores_claim(&board->cores, board->core, count, &bench->claim)) {
+    while (!reference_claim(&bench->core, board->core, count)) {
         atomic_store(&board->blocked, true);
         usleep(500);
     }
     atomic_store(&board->blocked, false);
-    settle_in(bench);
+    board->core = bench->core.claim.indexes[0];
+}
+
+static const JobImage *image_of(const Bench *bench, size_t member) {
+    return &BOARD_AT(bench->board, JobImage, bench->job->images)[member];
+}
+
+static void clear_predictor_duty(void *context, size_t member) {
+    Bench *bench = context;
+    predictor_clear(bench->board, image_of(bench, member));
 }
 
 static bool move(void *context) {
     Bench *bench = context;
-    Claim other;
-    if (bench->claim.count != 1 || !cores_claim(&bench->board->cores, bench->claim.indexes[0] + 1, 1, &other))
-        return false;
-    Claim old = bench->claim;
-    bench->claim = other;
-    settle_in(bench);
-    cores_release(&old);
-    return true;
+    bool moved = reference_move(&bench->core);
+    bench->board->core = bench->core.claim.indexes[0];
+    if (moved)
+        clear_predictor_duty(bench, 0);
+    return moved;
 }
 
 static double seconds(void *context) {
@@ -66,24 +51,19 @@ static double seconds(void *context) {
     return clock_seconds();
 }
 
-static uint64_t net(const Bench *bench, uint64_t ticks) {
-    return ticks > bench->clock_overhead ? ticks - bench->clock_overhead : 1;
+static uint64_t time_reference(void *context, Reference loop) {
+    return reference_time(&((Bench *)context)->core, loop);
 }
 
 static void read_duty(void *context, size_t member) {
-    enum { WARMING_TRIPS = 8 }; // the kernel may have evicted the loops
     Bench *bench = context;
     const Scale *scale = &bench->board->conditions.scale;
     Reading *reading = &bench->results[member].reading;
-    for (int turn = 0; turn < 2; turn++) {
-        if ((turn == 0) == bench->before) {
-            arch_time_chain(1);
-            reading->chain = net(bench, arch_time_chain(scale->calibration_cycles / arch.chain_trip_cycles));
-        } else {
-            arch_time_gate(WARMING_TRIPS);
-            reading->gate = net(bench, arch_time_gate(scale->gate_slots / arch.gate_trip_slots));
-        }
-    }
+    if (bench->before)
+        reading->chain = time_reference(bench, scale->chain);
+    reading->gate = time_reference(bench, scale->gate);
+    if (!bench->before)
+        reading->chain = time_reference(bench, scale->chain);
 }
 
 // With several threads, the busiest core's gate stands for all, in the first core's ticks.
@@ -101,9 +81,8 @@ static Reading read_gate(void *context, bool before) {
 
 static void prime_duty(void *context, size_t member) {
     Bench *bench = context;
-    uint64_t trips = bench->board->conditions.scale.primer_trips;
-    arch_time_primer(trips * PRIMER_RUNS);
-    bench->results[member].ticks = net(bench, arch_time_tight_loop(trips));
+    time_reference(bench, REFERENCE_PRIMER);
+    bench->results[member].ticks = time_reference(bench, REFERENCE_TIGHT);
 }
 
 static uint64_t slowest(const Bench *bench) {
@@ -117,10 +96,6 @@ static uint64_t prime(void *context) {
     Bench *bench = context;
     crew_do(&bench->crew, prime_duty, bench);
     return bench->results[0].ticks;
-}
-
-static const JobImage *image_of(const Bench *bench, size_t member) {
-    return &BOARD_AT(bench->board, JobImage, bench->job->images)[member];
 }
 
 static void *fresh_context(const Bench *bench, size_t member) {
@@ -231,6 +206,7 @@ static void prepare_duty(void *context, size_t member) {
 bool bench_load(Bench *bench) {
     if (!loader_load(bench->board, bench->job))
         return false;
+    crew_do(&bench->crew, clear_predictor_duty, bench);
     run_kernel(bench, prepare_duty);
     return true;
 }
@@ -242,5 +218,5 @@ static bool reload(void *context) {
 }
 
 Rig bench_rig(Bench *bench) {
-    return (Rig){bench, seconds, read_gate, prime, call, measure_overhead, move, reload};
+    return (Rig){bench, seconds, read_gate, time_reference, prime, call, measure_overhead, move, reload};
 }

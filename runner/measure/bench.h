@@ -3,14 +3,15 @@
 
 #include "measure/board.h"
 #include "measure/crew.h"
+#include "measure/reference.h"
 
 typedef struct {
     Crew crew;
     Board *board;
     Job *job; // loaded, or NULL
-    Claim claim;
+    ClaimedCore core;
     Group group; // empty when nothing is counted
-    uint64_t clock_overhead, latest_ticks;
+    uint64_t latest_ticks;
 
     // Of the crew's current duty.
     uint64_t iterations;
@@ -24,8 +25,6 @@ typedef struct {
     } results[MOST_THREADS];
 } Bench;
 
-// The sizes of the reference loops, for a timer of this rate.
-Scale bench_scale(double ticks_per_second);
 // Waits until `count` cores are this worker's alone, and pins it to the first.
 void bench_claim(Bench *bench, size_t count);
 Rig bench_rig(Bench *bench);

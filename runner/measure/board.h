@@ -78,9 +78,8 @@ typedef struct {
     size_t core; // where the last worker found quiet
     uint64_t seed;
     Span passes, jobs, order;
-    double survey_seconds, survey_quiet;
-    bool piloting;                  // only the timed pass is visited
-    double visit_share, last_share; // what a visit adds to the patience's `done`, and up to where
+    bool piloting;      // only the timed pass is visited
+    double visit_share; // what a visit adds to the patience's `done`
 
     atomic_size_t position;     // in the order
     atomic_uint_fast64_t calls; // odd while a kernel runs

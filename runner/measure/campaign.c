@@ -1,19 +1,25 @@
 // Measures all the points of a measurement.
 #include "measure/campaign.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/random.h"
-#include "measure/bench.h"
+#include "base/text.h"
+#include "measure/repetitions.h"
+#include "measure/summary.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { PILOTS = 2, USUAL_REPETITIONS = 7, QUICK_REPETITIONS = 5 };
+enum { PILOTS = 2 };
 
 typedef struct {
     double cycles[PILOTS * SAMPLES_KEPT];
     size_t count;
-    size_t repetitions;
+    size_t first_repetitions, repetitions; // as the pilots chose them, and as they are planned now
+    bool branchy;
+    bool several_speeds; // its kernel has shown them, here or at another point
+    size_t room;         // for samples
 } Piloting;
 
 typedef struct {
@@ -27,14 +33,6 @@ typedef struct {
     Random random;
     uint32_t order; // samples kept so far
 } Drive;
-
-void campaign_start(Campaign *campaign, const Host *host, double patience_seconds) {
-    campaign->host = host;
-    campaign->conditions = (Conditions){.scale = bench_scale(host->ticks_per_second),
-                                        .patience.total_seconds = patience_seconds,
-                                        .primed = host->row && host->row->primed};
-    gate_start(&campaign->conditions.gate, &campaign->conditions.scale, host->row ? host->row->width : 0);
-}
 
 static Board *open_board(const Campaign *campaign, const Request *request, size_t count, int *descriptor,
                          Error *error) {
@@ -52,31 +50,6 @@ static void close_board(Campaign *campaign, Board *board, int descriptor) {
     campaign->conditions = board->conditions;
     campaign->core = board->core;
     board_destroy(board, descriptor);
-}
-
-bool campaign_survey(Campaign *campaign, const Cores *cores, double seconds, double *quiet, Error *error) {
-    int descriptor;
-    Board *board = open_board(campaign, &(Request){0}, 0, &descriptor, error);
-    if (!board)
-        return false;
-    board->cores = *cores;
-    board->survey_seconds = seconds;
-    bool done = supervisor_run(board, descriptor, NULL, &campaign->supervision, error);
-    *quiet = board->survey_quiet;
-    close_board(campaign, board, descriptor);
-    return done;
-}
-
-// The number is fixed before any kept sample is seen: stopping once an interval looks narrow would bias it.
-size_t campaign_repetitions(double *cycles, size_t count, double visit_seconds, bool quick) {
-    double median = stats_median(cycles, count);
-    size_t trimmed = count / 5;
-    double spread = (cycles[count - 1 - trimmed] - cycles[trimmed]) / fabs(median);
-    if (quick || visit_seconds > 0.5)
-        return QUICK_REPETITIONS;
-    if (visit_seconds > 0.05 || spread <= 0.01)
-        return USUAL_REPETITIONS;
-    return spread <= 0.03 ? 11 : 15;
 }
 
 static size_t pilot_count(size_t repetitions, bool quick) {
@@ -138,10 +111,12 @@ static bool run_pilots(Drive *drive, Error *error) {
                 pilot->cycles[pilot->count++] =
                     sample_cycles(&harvest->taken[j].sample, &board->conditions.scale);
             harvest->dropped[DROP_SETTLING] += harvest->count;
-            pilot->repetitions = request->repetitions ? request->repetitions
-                                                      : campaign_repetitions(pilot->cycles, pilot->count,
-                                                                             job_of(drive, i)->visit_seconds,
-                                                                             drive->campaign->quick);
+            pilot->branchy = repetitions_is_branchy(&drive->measurement->points[i].listing);
+            pilot->repetitions = pilot->first_repetitions =
+                request->repetitions
+                    ? request->repetitions
+                    : repetitions_at_first(pilot->cycles, pilot->count, job_of(drive, i)->visit_seconds,
+                                           pilot->branchy, drive->campaign->quick);
         }
     }
     board->piloting = false;
@@ -151,9 +126,15 @@ static bool run_pilots(Drive *drive, Error *error) {
 static void collect(Drive *drive, size_t index, size_t repetition) {
     Point *point = &drive->measurement->points[index];
     const Passes *passes = &drive->request->passes;
-    if (!point->samples)
-        point->samples =
-            NEW(drive->arena, Sample, drive->pilots[index].repetitions * passes->count * SAMPLES_KEPT);
+    Piloting *pilot = &drive->pilots[index];
+    size_t per_repetition = passes->count * SAMPLES_KEPT;
+    if (point->sample_count + per_repetition > pilot->room) {
+        pilot->room = (pilot->room ? 2 * repetition : pilot->repetitions) * per_repetition;
+        Sample *samples = NEW(drive->arena, Sample, pilot->room);
+        if (point->sample_count)
+            memcpy(samples, point->samples, point->sample_count * sizeof *samples);
+        point->samples = samples;
+    }
     memset(point->dropped, 0, sizeof point->dropped);
     for (size_t pass = 0; pass < passes->count; pass++) {
         const Harvest *harvest = &harvests_of(drive, index)[pass];
@@ -180,15 +161,63 @@ static void collect(Drive *drive, size_t index, size_t repetition) {
         point->caution = CHASE_RESTARTS;
 }
 
+// The repetitions that a point should have, in the light of those that it has had.
+static size_t reconsider(Drive *drive, size_t index, size_t done) {
+    Arena scratch = {0};
+    Point point = drive->measurement->points[index];
+    Grounds grounds = {drive->board->conditions.scale, .calibration_error = LEAST_CALIBRATION_ERROR};
+    summary_derive(&scratch, &grounds, &(Measurement){.points = &point, .point_count = 1});
+    const Estimate *cycles = point_estimate(&point, "cycles", ORIGIN_CALIBRATED);
+    size_t wanted = repetitions_wanted(cycles, done);
+    if (cycles->status == STATUS_UNSTABLE && !drive->pilots[index].several_speeds)
+        for (size_t i = 0; i < drive->measurement->point_count; i++)
+            drive->pilots[i].several_speeds |= text_equal(drive->measurement->points[i].kernel, point.kernel);
+    arena_free(&scratch);
+    return wanted;
+}
+
+// For the points that were just visited. A branchy kernel that has several speeds at one point may have a
+// rare one at the others, which they have not yet shown.
+static void plan_repetitions(Drive *drive, size_t done, bool more) {
+    const uint32_t *order = BOARD_AT(drive->board, uint32_t, drive->board->order);
+    for (size_t i = 0; i < drive->board->order.count; i++) {
+        Piloting *pilot = &drive->pilots[order[i]];
+        if (!more)
+            pilot->repetitions = pilot->first_repetitions;
+        else if (done == pilot->repetitions)
+            pilot->repetitions = reconsider(drive, order[i], done);
+    }
+    for (size_t i = 0; more && i < drive->board->order.count; i++) {
+        Piloting *pilot = &drive->pilots[order[i]];
+        if (pilot->branchy && pilot->several_speeds && pilot->repetitions < UNSTEADY_REPETITIONS)
+            pilot->repetitions = UNSTEADY_REPETITIONS;
+    }
+}
+
+// Waiting counts for a quarter, so that extra repetitions do not use up the patience on a busy core.
+static double charged_seconds(const Drive *drive) {
+    return clock_seconds() - 0.75 * drive->board->conditions.patience.spent_seconds;
+}
+
+// Extra repetitions end with their time, which does not depend on what they read. They also end with the
+// patience, since those taken without waiting would only outnumber the quiet ones.
 static bool run_repetitions(Drive *drive, Error *error) {
     Board *board = drive->board;
     const uint32_t *order = BOARD_AT(board, uint32_t, board->order);
-    for (size_t repetition = 0; !repetition || board->order.count; repetition++) {
-        if (!visit_all(drive, repetition, error))
+    double extra_seconds = drive->request->repetitions ? 0 : drive->request->extra_seconds;
+    for (size_t done = 0; !done || board->order.count;) {
+        double start = charged_seconds(drive);
+        size_t extra = 0;
+        if (!visit_all(drive, done++, error))
             return false;
-        for (size_t i = 0; i < board->order.count; i++)
+        for (size_t i = 0; i < board->order.count; i++) {
+            extra += done > drive->pilots[order[i]].first_repetitions;
             if (drive->measurement->points[order[i]].status < STATUS_SKIPPED)
-                collect(drive, order[i], repetition);
+                collect(drive, order[i], done - 1);
+        }
+        if (extra)
+            extra_seconds -= (charged_seconds(drive) - start) * (double)extra / (double)board->order.count;
+        plan_repetitions(drive, done, extra_seconds > 0 && sampler_may_wait(&board->conditions));
     }
     return true;
 }
@@ -202,14 +231,15 @@ bool campaign_measure(Arena *arena, Campaign *campaign, const Request *request, 
                    measurement,
                    .pilots = NEW(arena, Piloting, count),
                    .random = {hash_text(campaign->seed, measurement->name)}};
+    campaign->work = request->work;
+    campaign->work_left = fmax(0, campaign->work_left - request->work);
+    patience_begin(&campaign->conditions.patience, campaign->work / campaign->total_work,
+                   campaign->work_left / campaign->total_work);
     if (!(drive.board = open_board(campaign, request, count, &drive.descriptor, error)))
         return false;
-    Patience *patience = &drive.board->conditions.patience;
-    drive.board->last_share = patience->done + request->share;
     drive.board->visit_share =
-        request->share / (double)(count * campaign_typical_visits(request->repetitions, campaign->quick));
+        1 / (double)(count * campaign_typical_visits(request->repetitions, campaign->quick));
     bool done = run_pilots(&drive, error) && run_repetitions(&drive, error);
-    patience->done = drive.board->last_share;
     close_board(campaign, drive.board, drive.descriptor);
     return done;
 }

@@ -15,22 +15,19 @@ typedef struct {
     uint64_t seed;
     bool quick;
     Supervision supervision;
+    // In points of typical cost: the run's, what is still to begin, and the current measurement's.
+    double total_work, work_left, work;
 } Campaign;
-
-void campaign_start(Campaign *campaign, const Host *host, double patience_seconds);
-// Reads the gate for a while on the given cores. `quiet` receives the fraction of quiet readings.
-bool campaign_survey(Campaign *campaign, const Cores *cores, double seconds, double *quiet, Error *error);
 
 typedef struct {
     const Program *programs; // one for each point
     Passes passes;
-    size_t repetitions; // 0: pilots choose for each point
-    double share;       // of the run's work
+    size_t repetitions;   // 0: they are chosen for each point
+    double extra_seconds; // for more repetitions of the points that turn out unsteady
+    double work;          // in points of typical cost, by which the patience is shared out
 } Request;
 
 bool campaign_measure(Arena *arena, Campaign *campaign, const Request *request, Measurement *measurement,
                       Error *error);
-// The repetitions for a point whose pilots gave these cycles and took this long a visit. Sorts `cycles`.
-size_t campaign_repetitions(double *cycles, size_t count, double visit_seconds, bool quick);
 // Visits to a point and pass in a typical case, pilots included.
 size_t campaign_typical_visits(size_t repetitions, bool quick);

@@ -21,11 +21,11 @@ typedef struct {
 typedef struct {
     const char *uarch, *vendor;
     unsigned family, first_model, last_model, first_stepping, last_stepping, core_type;
-    double width;                    // NOPs issued in a cycle
-    bool width_least;                // it may be wider, so the gate's floor needs a survey too
-    bool primed;                     // its front end slows down unless it is kept busy
-    const char *model, *model_units; // llvm-mca's name for it, and how that model's units are prefixed
-    const EventTable *events;        // or NULL
+    double width;                      // a hint: NOPs issued in a cycle, or 0
+    bool primed;                       // a hint: its front end slows down unless it is kept busy
+    const char *model, *model_units;   // llvm-mca's name for it, and how that model's units are prefixed
+    const char *miscounted, *miscount; // an event that this stepping counts wrongly, and how; or NULL
+    const EventTable *events;          // or NULL
 } CpuRow;
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -10,6 +11,15 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
+
+bool cores_list_has(const char *list, int cpu) {
+    for (char *end; isdigit((unsigned char)*list); list = end + (*end == ',')) {
+        long first = strtol(list, &end, 10), last = *end == '-' ? strtol(end + 1, &end, 10) : first;
+        if (first <= cpu && cpu <= last)
+            return true;
+    }
+    return false;
+}
 
 bool cores_pin(int cpu) {
     cpu_set_t set;

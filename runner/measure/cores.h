@@ -17,6 +17,8 @@ typedef struct {
 // The allowed cores of one kind, the fastest if there are several, or only that of `only_cpu` if it is not
 // negative. `identity` describes them.
 bool cores_find(int only_cpu, Cores *cores, CpuIdentity *identity, Error *error);
+// Whether a list as sysfs writes them, such as "0-3,8", has the CPU.
+bool cores_list_has(const char *list, int cpu);
 // Pins the calling thread.
 bool cores_pin(int cpu);
 // Runs the function pinned, then restores the caller's affinity.

@@ -12,8 +12,6 @@
 // libpfm has its own copy of the kernel's definitions, which it skips only if those came first.
 #include <perfmon/pfmlib_perf_event.h>
 
-enum { CORE_TYPE_ATOM = 0x20 };
-
 typedef struct {
     Arena *arena;
     const Catalog *catalog;
@@ -235,9 +233,9 @@ static bool resolve_libpfm(const Resolver *resolver, Event *event, Error *error)
     return foreign || refuse_unknown(resolver, name, cause, error);
 }
 
-// On a hybrid CPU each kind of core has a PMU of its own.
+// On a hybrid or big.LITTLE CPU each kind of core has a PMU of its own.
 static void aim_at_core_type(const Host *host, Event *event) {
-    int type = perf_pmu_type(host->identity.core_type == CORE_TYPE_ATOM ? "cpu_atom" : "cpu_core");
+    int type = perf_pmu_type(host->cores.list[0].cpu);
     if (type < 0 || event->unavailable || !event_is_hardware(event))
         return;
     if (event->attributes.type == PERF_TYPE_HARDWARE || event->attributes.type == PERF_TYPE_HW_CACHE)
@@ -263,6 +261,10 @@ static bool add_one(const Resolver *resolver, const char *name, Events *events, 
         (attributes->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
          attributes->config == PERF_COUNT_SW_CPU_MIGRATIONS))
         event.unavailable = "it happens in kernel mode, so counting in user mode would always read 0";
+    const CpuRow *row = resolver->host->row;
+    if (row && row->miscounted &&
+        strcasecmp(row->miscounted, strstr(name, "::") ? strstr(name, "::") + 2 : name) == 0)
+        event.unavailable = row->miscount;
     aim_at_core_type(resolver->host, &event);
     *PUSH(resolver->arena, events->list, events->count) = event;
     return true;

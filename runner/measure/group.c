@@ -12,7 +12,11 @@ int group_open(Group *group, const Pass *pass) {
             PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
         // Only the leader: a disabled sibling escapes the kernel's check that the group fits, and reads 0.
         event.disabled = event.pinned = group->count == 0;
-        int descriptor = perf_open(&event, group->count ? group->descriptors[0] : -1);
+        int leader = group->count ? group->descriptors[0] : -1, descriptor = perf_open(&event, leader);
+        if (descriptor == -EOPNOTSUPP) { // as Apple's driver says unless guests are left out
+            event.exclude_guest = 1;
+            descriptor = perf_open(&event, leader);
+        }
         if (descriptor < 0)
             cause = -descriptor;
         else

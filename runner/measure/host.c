@@ -56,11 +56,26 @@ static Instant read_both_clocks(void) {
     return best;
 }
 
-static void time_the_ticks(void *ticks_per_second) {
+// Some Arm timers count at 1 GHz, but move by 32 ticks or more. Two readings are then often the same.
+static double ticks_in_a_step(void) {
+    uint64_t least = UINT64_MAX, before = arch_ticks();
+    bool repeated = false;
+    for (int i = 0; i < 1000; i++) {
+        uint64_t now = arch_ticks();
+        repeated |= now == before;
+        least = now != before && now - before < least ? now - before : least;
+        before = now;
+    }
+    return repeated && least != UINT64_MAX ? (double)least : 1;
+}
+
+static void time_the_ticks(void *context) {
+    Host *host = context;
     Instant start = read_both_clocks();
     nanosleep(&(struct timespec){.tv_nsec = 4000000}, NULL);
     Instant end = read_both_clocks();
-    *(double *)ticks_per_second = (double)(end.ticks - start.ticks) / (end.seconds - start.seconds);
+    host->ticks_per_second = (double)(end.ticks - start.ticks) / (end.seconds - start.seconds);
+    host->steps_per_second = host->ticks_per_second / ticks_in_a_step();
 }
 
 static const char *mitigations(Arena *arena) {
@@ -137,7 +152,7 @@ bool host_observe(Arena *arena, const Catalog *catalog, int only_cpu, Host *host
     if (!cores_find(only_cpu, &host->cores, &host->identity, error))
         return false;
     host->row = catalog_find_cpu(catalog, &host->identity);
-    cores_visit(host->cores.list[0].cpu, time_the_ticks, &host->ticks_per_second);
+    cores_visit(host->cores.list[0].cpu, time_the_ticks, host);
     gather_facts(arena, host);
     return true;
 }

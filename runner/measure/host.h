@@ -22,7 +22,8 @@ typedef struct {
     const CpuRow *row; // NULL for a CPU that is not in the table
     Cores cores;
     double ticks_per_second;
-    Facts facts; // arch, cpu, uarch, flags, microcode, ...; nothing that names a user or a host
+    double steps_per_second; // fewer than the ticks where the timer moves by many at a time
+    Facts facts;             // arch, cpu, uarch, flags, microcode, ...; nothing that names a user or a host
 } Host;
 
 bool host_observe(Arena *arena, const Catalog *catalog, int only_cpu, Host *host, Error *error);

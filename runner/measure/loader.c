@@ -38,7 +38,7 @@ static Range image_range(const JobImage *image) {
 }
 
 static Range data_range(const JobData *data) {
-    uint64_t grain = data->huge ? HUGE_PAGE_BYTES : (uint64_t)getpagesize();
+    uint64_t grain = data->huge ? link_huge_page_bytes() : (uint64_t)getpagesize();
     return (Range){data->address / grain * grain, align_up(data->address + data->size, grain)};
 }
 

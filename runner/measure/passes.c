@@ -21,7 +21,13 @@ static void place(Planner *planner, const Event *event, Counter *counter) {
             continue;
         counter->slot = pass->count;
         pass->events[pass->count++] = event->attributes;
-        if (pass->count == 1 || pmu_fits(pass))
+        bool proven[MOST_IN_PASS] = {0};
+        const Measurement *measurement = planner->measurement;
+        for (size_t i = 0; i < measurement->counter_count; i++)
+            if (!measurement->counters[i].unavailable && measurement->counters[i].pass == counter->pass)
+                proven[measurement->counters[i].slot] = measurement->counters[i].proven;
+        proven[counter->slot] = counter->proven;
+        if (pass->count == 1 || pmu_fits(planner->check, pass, proven))
             return;
         pass->count--;
     }

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "measure/cores.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
@@ -35,8 +36,22 @@ static int read_number(const char *folder, const char *name, const char *file, i
     return result;
 }
 
-int perf_pmu_type(const char *name) {
-    return read_number("/sys/bus/event_source/devices", name, "type", -1);
+// Only the PMUs of cores have a list of `cpus`.
+int perf_pmu_type(int cpu) {
+    static const char devices[] = "/sys/bus/event_source/devices";
+    Arena arena = {0};
+    const char **names;
+    size_t count = 0, core_pmus = 0;
+    int type = -1;
+    file_list(&arena, devices, &names, &count, &(Error){0});
+    for (size_t i = 0; i < count; i++) {
+        const char *cpus = file_first_line(&arena, arena_format(&arena, "%s/%s/cpus", devices, names[i]));
+        core_pmus += cpus != NULL;
+        if (cpus && cores_list_has(cpus, cpu))
+            type = read_number(devices, names[i], "type", -1);
+    }
+    arena_free(&arena);
+    return core_pmus > 1 ? type : -1;
 }
 
 int perf_paranoid(void) {

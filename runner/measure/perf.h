@@ -10,7 +10,7 @@ int perf_open(const struct perf_event_attr *attributes, int leader);
 bool perf_enable(int leader);
 ssize_t perf_read(int leader, void *values, size_t bytes);
 void perf_close(int descriptor);
-// The type number of a PMU in sysfs, such as "cpu_core"; -1 if there is none of that name.
-int perf_pmu_type(const char *name);
+// Where each kind of core has a PMU of its own, the type number of this CPU's; else -1.
+int perf_pmu_type(int cpu);
 // kernel.perf_event_paranoid; -2 if it cannot be read.
 int perf_paranoid(void);

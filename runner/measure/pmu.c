@@ -13,8 +13,12 @@ enum { TRIPS = 2000, TRIES = 5, OFF_THE_PMU = -1 };
 
 typedef void Workload(uint64_t trips);
 
-static void run_chain(uint64_t trips) {
-    arch_time_chain(trips);
+static void run_adds(uint64_t trips) {
+    arch_time_reference(REFERENCE_ADD, trips);
+}
+
+static void run_multiplies(uint64_t trips) {
+    arch_time_reference(REFERENCE_MULTIPLY, trips);
 }
 
 // Every port, and branches that cannot be predicted. A predictor would learn values that came again.
@@ -35,29 +39,57 @@ static bool count_run(const Group *group, Workload *workload, uint64_t trips, ui
     return group_difference(&before, &after, counts);
 }
 
-// The first event's least count over a few runs of each of two lengths. Returns 0, an errno or OFF_THE_PMU.
-static int count_pass(const Pass *pass, Workload *workload, double least[2]) {
+// The first event's least count over a few runs of each of two lengths. `counted` receives whether each event
+// counted anything. Returns 0, an errno or OFF_THE_PMU.
+static int count_pass(const Pass *pass, Workload *workload, double least[2], bool counted[MOST_IN_PASS]) {
     Group group;
     int cause = group_open(&group, pass), missed = 0;
     least[0] = least[1] = INFINITY;
+    memset(counted, 0, MOST_IN_PASS * sizeof *counted);
     for (int run = 0; !cause && run < 2 * TRIES; run++) {
         uint64_t counts[MOST_IN_PASS];
-        if (count_run(&group, workload, (uint64_t)TRIPS << run % 2, counts))
-            least[run % 2] = fmin(least[run % 2], (double)counts[0]);
-        else
+        if (!count_run(&group, workload, (uint64_t)TRIPS << run % 2, counts)) {
             missed++;
+            continue;
+        }
+        least[run % 2] = fmin(least[run % 2], (double)counts[0]);
+        for (size_t i = 0; i < pass->count; i++)
+            counted[i] |= counts[i] > 0;
     }
     group_close(&group);
     return cause ? cause : missed >= TRIES ? OFF_THE_PMU : 0;
 }
 
 static int count_event(const Event *event, Workload *workload, double least[2]) {
-    return count_pass(&(Pass){.events = {event->attributes}, .count = 1}, workload, least);
+    bool counted[MOST_IN_PASS];
+    return count_pass(&(Pass){.events = {event->attributes}, .count = 1}, workload, least, counted);
 }
 
-bool pmu_fits(const Pass *pass) {
+static bool all_count(const Pass *pass, const bool *expected) {
     double least[2];
-    return count_pass(pass, arch_known_loop, least) == 0;
+    bool counted[MOST_IN_PASS], sound = count_pass(pass, run_mixture, least, counted) == 0;
+    for (size_t i = 0; i < pass->count; i++)
+        sound &= counted[i] || !expected[i];
+    return sound;
+}
+
+// Under KVM the host's watchdog can hold a counter unseen, and the event that is given it reads 0. An event
+// that reads 0 anyway would hide that, so the pass is tried again with the witness in the place of such
+// events.
+bool pmu_fits(const PmuCheck *check, const Pass *pass, const bool *proven) {
+    Pass witnessed = *pass;
+    bool expected[MOST_IN_PASS], replaced = false;
+    for (size_t i = 0; i < pass->count; i++)
+        expected[i] = proven[i] && event_is_hardware(&(Event){.attributes = pass->events[i]});
+    if (!all_count(pass, expected))
+        return false;
+    for (size_t i = 0; check->witness && i < pass->count; i++) {
+        if (!proven[i]) {
+            witnessed.events[i] = check->witness->attributes;
+            replaced = expected[i] = true;
+        }
+    }
+    return !replaced || all_count(&witnessed, expected);
 }
 
 static const char *explain(Arena *arena, const Event *event, int cause, bool pmu_works) {
@@ -119,6 +151,7 @@ typedef struct {
     Arena *arena;
     const Catalog *catalog;
     const Host *host;
+    unsigned multiply_cycles;
     PmuCheck *check;
 } Checker;
 
@@ -158,18 +191,25 @@ static void check_pinned(void *argument) {
     const Event *instructions = named(checker, "instructions").list;
     double least[2];
     int cause = count_event(instructions, arch_known_loop, least);
-    if (cause) {
+    if (cause && count_event(named(checker, "cycles").list, arch_known_loop, least)) {
         check->summary = check->hardware = explain(checker->arena, instructions, cause, false);
         return;
     }
     // An interrupt adds one instruction to the count on most x86 cores.
     check->instructions =
         check_sum(checker, "instructions", arch_known_loop, arch.known_trip_instructions, 1e-4);
-    check->cycles = check_sum(checker, "cycles", run_chain, arch.chain_trip_cycles, 0.1);
+    // Multiplies suffer less from a busy sibling thread than adds.
+    unsigned latency = checker->multiply_cycles;
+    check->cycles =
+        latency ? check_sum(checker, "cycles", run_multiplies,
+                            latency * arch.references[REFERENCE_MULTIPLY].trip_units, 0.1)
+                : check_sum(checker, "cycles", run_adds, arch.references[REFERENCE_ADD].trip_units, 0.1);
     if (check->instructions && check->cycles) { // nothing is left to vouch for the other events
         check->summary = check->hardware = check->instructions;
         return;
     }
+    const Event *branches = named(checker, "branches").list;
+    check->witness = !count_event(branches, run_mixture, least) && least[1] > 0 ? branches : NULL;
     bool has_ports = catalog_find_event(table, "port_0");
     if (has_ports)
         check->ports = check_sum(checker, "ports", arch_known_loop, arch.known_trip_port_uops, 0.15);
@@ -186,7 +226,9 @@ static void check_pinned(void *argument) {
                                   check->filtered ? "; some events are filtered" : "");
 }
 
-void pmu_check(Arena *arena, const Catalog *catalog, const Host *host, PmuCheck *check) {
+void pmu_check(Arena *arena, const Catalog *catalog, const Host *host, unsigned multiply_cycles,
+               PmuCheck *check) {
     *check = (PmuCheck){0};
-    cores_visit(host->cores.list[0].cpu, check_pinned, &(Checker){arena, catalog, host, check});
+    cores_visit(host->cores.list[0].cpu, check_pinned,
+                &(Checker){arena, catalog, host, multiply_cycles, check});
 }

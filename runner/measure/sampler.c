@@ -2,6 +2,7 @@
 #include "measure/sampler.h"
 
 #include "code/kernel.h"
+#include "measure/reference.h"
 #include "stats/estimate.h"
 
 #include <math.h>
@@ -10,7 +11,7 @@
 // Interrupts hit over a tenth of samples of 80 µs. Kernels with large data need longer ones, to
 // average their misses and to come back to each line before the neighbours have evicted it.
 static const double SAMPLE_SECONDS = 10e-6, LARGE_DATA_SAMPLE_SECONDS = 200e-6;
-static const double LEAST_SAMPLE_TICKS = 1500; // for slow timers
+static const double SLOW_TIMER_SAMPLE_SECONDS = 20e-6; // for each 10 ns that a step lasts beyond the first
 // Beyond this a sample warms itself up, and outlasts the primer's effect.
 static const double LONG_SAMPLE_SECONDS = 500e-6, VERY_LONG_SAMPLE_SECONDS = 20e-3;
 static const double LEAST_SETTLING_SECONDS = 1e-3, MOST_SETTLING_SECONDS = 6e-3, SETTLED_WITHIN = 0.005;
@@ -42,7 +43,7 @@ static bool time_call(const Rig *rig, const Scale *scale, uint64_t iterations, d
 Sizing sampler_size(const Rig *rig, const Scale *scale, Visit *visit) {
     double wanted = visit->data_bytes > LARGE_DATA_BYTES ? LARGE_DATA_SAMPLE_SECONDS : SAMPLE_SECONDS;
     double once = INFINITY, seconds, doubled;
-    wanted = fmax(wanted, LEAST_SAMPLE_TICKS / scale->ticks_per_second);
+    wanted = fmax(wanted, SLOW_TIMER_SAMPLE_SECONDS * (double)(reference_timer_of(scale).stretch - 1));
     if (!time_call(rig, scale, 1, &seconds))
         return SIZING_MISBEHAVED;
     double single = seconds;
@@ -78,9 +79,8 @@ typedef struct {
     size_t accepted;
 } Sampler;
 
-static bool may_wait(const Sampler *sampler) {
-    const Patience *patience = &sampler->conditions->patience;
-    return patience->spent_seconds < patience->total_seconds * (1 + patience->done) / 2;
+bool sampler_may_wait(const Conditions *conditions) {
+    return patience_allows(&conditions->patience) && gate_has_opened(&conditions->gate, &conditions->scale);
 }
 
 static double end_round(Sampler *sampler, double *account) {
@@ -133,11 +133,26 @@ static bool wait_out(Sampler *sampler, Drop reason) {
     return warm(sampler);
 }
 
+// A slow calibration makes the gate look fast, and slow ones come in clusters: a sibling thread that wakes
+// every 20 µs can hit chain after chain and miss the gates. So a chain of adds must confirm the cycle time.
+static bool calibration_is_confirmed(const Sampler *sampler, Reading reading) {
+    enum { TRIES = 3 };
+    const Scale *scale = &sampler->conditions->scale;
+    double ticks = INFINITY;
+    for (int i = 0; i < TRIES; i++)
+        ticks = fmin(ticks, (double)sampler->rig->time(sampler->rig->context, REFERENCE_ADD));
+    double cycle_ticks = ticks / (double)reference_units(REFERENCE_ADD, reference_timer_of(scale));
+    return (double)reading.chain / (double)scale->calibration_cycles <=
+           cycle_ticks * (1 + CALIBRATION_TOLERANCE);
+}
+
 // Learns from the reading too. One open gate may be a lull, so the one before must have been open as well.
 static bool read_gate(Sampler *sampler, bool before, Reading *reading) {
     Conditions *conditions = sampler->conditions;
     *reading = sampler->rig->read(sampler->rig->context, before);
-    gate_learn(&conditions->gate, &conditions->scale, sampler->previous, *reading);
+    if (gate_readings_agree(sampler->previous, *reading) &&
+        (!gate_is_below_floor(&conditions->scale, *reading) || calibration_is_confirmed(sampler, *reading)))
+        gate_learn(&conditions->gate, &conditions->scale, *reading);
     bool open = gate_is_open(&conditions->scale, *reading, GATE_SAMPLING_TOLERANCE),
          steady = open && sampler->was_open;
     sampler->previous = *reading;
@@ -145,19 +160,21 @@ static bool read_gate(Sampler *sampler, bool before, Reading *reading) {
     return steady;
 }
 
-// Zen 3 throttles its front end in steps that follow the last milliseconds' demand. The primer pulls
-// the throttle open, and the tight loop at its end shows whether it is.
+// A core such as Zen 3 throttles its front end in steps that follow the last milliseconds' demand. The primer
+// pulls the throttle open, and the tight loop at its end shows whether it is.
 static bool still_priming(Sampler *sampler, const Sample *sample) {
     Conditions *conditions = sampler->conditions;
     double cycles =
         (double)sample->primer / (double)sample->before.chain * (double)conditions->scale.calibration_cycles;
-    if (!sample->primer || cycles <= (double)conditions->scale.primer_trips * (1 + PRIMED_WITHIN)) {
+    double primed = (double)conditions->scale.primer_trips * conditions->primed_cycles;
+    if (!sample->primer || cycles <= primed * (1 + PRIMED_WITHIN)) {
         conditions->primer_proven |= sample->primer != 0;
         return false;
     }
     if (sampler->priming_seconds < MOST_PRIMING_SECONDS * (conditions->primer_proven ? 1 : 5))
         return true;
-    conditions->primed = conditions->primer_proven; // this core never gets there
+    if (!conditions->primer_proven) // this core never gets there
+        conditions->primed_cycles = 0;
     return false;
 }
 
@@ -217,7 +234,7 @@ static void accept_sample(Sampler *sampler, Taken *taken) {
 static Drop judge(Sampler *sampler, const Taken *taken, bool quiet) {
     if (taken->multiplexed && sampler->multiplexed++ < MOST_MULTIPLEXED)
         return DROP_MULTIPLEXED;
-    if (!may_wait(sampler))
+    if (!sampler_may_wait(sampler->conditions))
         return DROP_COUNT;
     if (!quiet)
         return DROP_BUSY;
@@ -232,12 +249,12 @@ static Round play_round(Sampler *sampler) {
     const Rig *rig = sampler->rig;
     Conditions *conditions = sampler->conditions;
     Taken taken = {0};
-    if (conditions->primed && sampler->sample_seconds < LONG_SAMPLE_SECONDS)
+    if (conditions->primed_cycles > 0 && sampler->sample_seconds < LONG_SAMPLE_SECONDS)
         taken.sample.primer = rig->prime(rig->context);
     if (!sampler->was_open) // read twice, rather than spend a round on it
         read_gate(sampler, true, &taken.sample.before);
     bool quiet = read_gate(sampler, true, &taken.sample.before);
-    if (!quiet && may_wait(sampler))
+    if (!quiet && sampler_may_wait(conditions))
         return wait_out(sampler, DROP_BUSY) ? ROUND_AGAIN : ROUND_MISBEHAVED;
     if (quiet && still_priming(sampler, &taken.sample)) {
         sampler->harvest->dropped[DROP_PRIMING]++;
@@ -265,20 +282,4 @@ bool sampler_visit(const Rig *rig, Conditions *conditions, const Visit *visit, H
     if (round == ROUND_DONE)
         harvest->dropped[DROP_SETTLING] += sampler.accepted - harvest->count;
     return round == ROUND_DONE;
-}
-
-double sampler_survey(const Rig *rig, Conditions *conditions, double seconds) {
-    static const double STAY_SECONDS = 20e-3;
-    Sampler sampler = {.rig = rig, .conditions = conditions};
-    double start = rig->seconds(rig->context), arrived = start, now = start;
-    size_t readings = 0, quiet = 0;
-    for (; !readings || now - start < seconds; now = rig->seconds(rig->context), readings++) {
-        Reading reading;
-        quiet += read_gate(&sampler, true, &reading);
-        if (now - arrived > STAY_SECONDS) {
-            rig->move(rig->context);
-            arrived = now;
-        }
-    }
-    return (double)quiet / (double)readings;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "measure/gate.h"
+#include "measure/patience.h"
 
 typedef struct {
     Sample sample;
@@ -15,6 +16,8 @@ typedef struct {
     double (*seconds)(void *context);
     // The gate is read next to the sample: last in the reading before it, first in the one after.
     Reading (*read)(void *context, bool before);
+    // The ticks of one run of a reference loop, on the first thread alone.
+    uint64_t (*time)(void *context, Reference loop);
     // Runs the primer for a while and returns the ticks of its last scale->primer_trips.
     uint64_t (*prime)(void *context);
     // Fills the ticks and counts. False if the kernel misbehaved, which ends the visit.
@@ -27,20 +30,13 @@ typedef struct {
     bool (*reload)(void *context);
 } Rig;
 
-// The time that a run may spend waiting. Half is a common pool; the other half is held back in proportion
-// to the work still to do, so that the last points can wait too.
-typedef struct {
-    double total_seconds, spent_seconds;
-    double done; // the fraction of the run's work
-} Patience;
-
 // What a run's visits share.
 typedef struct {
     Scale scale;
     Gate gate;
     Patience patience;
-    bool primed;        // the primer runs before samples
-    bool primer_proven; // it has been seen at full speed
+    double primed_cycles; // of a trip of the tight loop once the primer has worked; 0 for no primer
+    bool primer_proven;   // that speed has been seen in this run
     double measuring_seconds;
 } Conditions;
 
@@ -63,5 +59,5 @@ typedef enum { SIZING_DONE, SIZING_MISBEHAVED, SIZING_IGNORED } Sizing;
 // Chooses visit->iterations. SIZING_IGNORED: the kernel's time does not grow with them.
 Sizing sampler_size(const Rig *rig, const Scale *scale, Visit *visit);
 bool sampler_visit(const Rig *rig, Conditions *conditions, const Visit *visit, Harvest *harvest);
-// Reads the gate on every core in turn, to find its floor. Returns the fraction of readings that were quiet.
-double sampler_survey(const Rig *rig, Conditions *conditions, double seconds);
+// Whether a visit that finds the core busy would wait.
+bool sampler_may_wait(const Conditions *conditions);

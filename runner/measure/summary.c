@@ -2,10 +2,12 @@
 #include "measure/summary.h"
 
 #include "base/text.h"
+#include "code/disassemble.h"
 #include "measure/gate.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const double COARSE = 0.1;
 enum { ENOUGH_QUIET_REPETITIONS = 5 };
@@ -14,7 +16,7 @@ typedef struct {
     Arena *arena;
     const Grounds *grounds;
     Point *point;
-    double *values; // room for one for each sample
+    double *values; // room for two for each sample
 } Deriver;
 
 typedef struct {
@@ -43,13 +45,19 @@ static double value_of(const Deriver *deriver, const Metric *metric, const Sampl
 static double resolution_of(const Deriver *deriver, const Metric *metric, const Sample *sample) {
     Sample least = *sample;
     least.ticks = sample->overhead_ticks + sample->overhead_ticks / 2 + 1;
-    return value_of(deriver,
-                    &(Metric){.origin = metric->origin == ORIGIN_TIMED ? ORIGIN_TIMED : ORIGIN_CALIBRATED},
-                    &least);
+    double clock = value_of(
+        deriver, &(Metric){.origin = metric->origin == ORIGIN_TIMED ? ORIGIN_TIMED : ORIGIN_CALIBRATED},
+        &least);
+    if (!metric->counter || deriver->grounds->scale.format_1)
+        return clock;
+    // The same holds of reading a counter, which takes far longer.
+    double reading = (double)sample->counts[metric->counter->slot].overhead / 2;
+    return fmax(clock, reading / (double)sample->iterations / deriver->point->per);
 }
 
 typedef struct {
-    double medians[MOST_REPETITIONS];
+    double medians[MOST_REPETITIONS], means[MOST_REPETITIONS];
+    size_t sizes[MOST_REPETITIONS]; // how many of the deriver's values each has, in ascending order
     size_t count, offered, value_count;
     double resolution; // in the metric's unit
 } Gathered;
@@ -73,10 +81,55 @@ static void gather(const Deriver *deriver, const Metric *metric, bool quiet_only
         }
         gathered->offered += offered > 0;
         if (2 * used > offered) {
+            gathered->sizes[gathered->count] = used;
             gathered->medians[gathered->count++] = stats_median(values, used);
             gathered->value_count += used;
         }
     }
+}
+
+// A sample that is slower than the rest of its repetition, and than 95% of all, has met an interrupt. It is
+// pulled in. A speed that comes again, in its repetition or in others, is the kernel's own.
+static void take_means(const Deriver *deriver, Gathered *gathered) {
+    double *values = deriver->values, *sorted = values + gathered->value_count;
+    stats_sort(memcpy(sorted, values, gathered->value_count * sizeof *values), gathered->value_count);
+    double usual = sorted[(gathered->value_count - 1) * 19 / 20];
+    for (size_t i = 0; i < gathered->count; values += gathered->sizes[i++]) {
+        size_t size = gathered->sizes[i];
+        double excess = size > 1 ? fmax(0, values[size - 1] - fmax(usual, values[size - 2])) : 0;
+        gathered->means[i] = stats_mean(values, size) - excess / (double)size;
+    }
+}
+
+// Names the check that most of the point's samples failed, with its readings.
+static const char *why_noisy(const Deriver *deriver, size_t quiet, size_t offered) {
+    const Scale *scale = &deriver->grounds->scale;
+    const Point *point = deriver->point;
+    double *rates = deriver->values, floor = gate_quiet_rate(scale);
+    size_t gate_failures = 0, clock_failures = 0;
+    for (const Sample *sample = point->samples; sample < point->samples + point->sample_count; sample++) {
+        if (!gate_clock_held(sample->before, sample->after))
+            clock_failures++;
+        else if (!gate_passes(scale, sample))
+            rates[gate_failures++] = (double)scale->gate_slots / fmax(gate_cycles(scale, sample->before),
+                                                                      gate_cycles(scale, sample->after));
+    }
+    if (floor == 0)
+        return "no quiet level of this core was found, so nothing shows that it was quiet";
+    const char *cause = "the calibrations around most other samples disagreed";
+    if (gate_failures && gate_failures >= clock_failures)
+        cause =
+            arena_format(deriver->arena, "in the others the gate ran %.2f NOPs a cycle, for %.2f when quiet",
+                         stats_median(rates, gate_failures), floor);
+    return arena_format(deriver->arena, "the core was quiet in %zu of %zu repetitions; %s", quiet, offered,
+                        cause);
+}
+
+static const char *distrust_of(const Deriver *deriver) {
+    const Grounds *grounds = deriver->grounds;
+    if (!grounds->distrust && grounds->vector_distrust && listing_uses_vectors(&deriver->point->listing))
+        return grounds->vector_distrust;
+    return grounds->distrust;
 }
 
 static void add_note(Arena *arena, Estimate *estimate, const char *note) {
@@ -104,22 +157,22 @@ static void estimate_from_samples(const Deriver *deriver, const Metric *metric, 
         return;
     }
     bool noisy = quiet < offered && (quiet < ENOUGH_QUIET_REPETITIONS || 2 * quiet < offered);
+    const char *distrust = distrust_of(deriver), *noise = noisy ? why_noisy(deriver, quiet, offered) : NULL;
     if (noisy)
         gather(deriver, metric, false, &gathered);
-    if ((noisy || grounds->distrust) && !is_exact(metric, &gathered)) {
+    if ((noisy || distrust) && !is_exact(metric, &gathered)) {
         estimate->status = STATUS_NOISY;
-        estimate->note =
-            grounds->distrust
-                ? grounds->distrust
-                : arena_format(arena, "the core was quiet in %zu of %zu repetitions", quiet, offered);
+        estimate->note = distrust ? distrust : noise;
     }
-    estimate->repetitions = arena_copy(arena, gathered.medians, gathered.count * sizeof(double));
+    take_means(deriver, &gathered);
+    estimate->medians = arena_copy(arena, gathered.medians, gathered.count * sizeof(double));
     estimate->count = gathered.count;
     bool is_time = !metric->counter || text_equal(metric->name, "cycles");
     estimate->resolution = is_time ? gathered.resolution : 0;
     estimate->least_error = metric->origin == ORIGIN_CALIBRATED ? grounds->calibration_error : 0;
     // A count near zero may vary by many times itself and still be steady.
-    Scatter scatter = {deriver->values, gathered.value_count, is_time ? 0 : 1 / deriver->point->per};
+    Scatter scatter = {deriver->values, gathered.value_count, is_time ? 0 : 1 / deriver->point->per,
+                       gathered.means, grounds->scale.format_1};
     estimate_summarise(arena, estimate, &scatter);
     if (estimate->low < 0 && estimate->value >= 0)
         estimate->low = 0;
@@ -152,6 +205,24 @@ static void derive_metric(const Deriver *deriver, Metric metric) {
     }
 }
 
+// The two measure different things, which matters for kernels that call the system or have threads.
+static void compare_cycles(Arena *arena, Point *point) {
+    static const double DISAGREEMENT = 0.05;
+    Estimate *counted = (Estimate *)point_estimate(point, "cycles", ORIGIN_COUNTED),
+             *calibrated = (Estimate *)point_estimate(point, "cycles", ORIGIN_CALIBRATED);
+    if (!counted || counted->status >= STATUS_NOISY || calibrated->status >= STATUS_NOISY ||
+        (counted->low <= calibrated->high && calibrated->low <= counted->high) ||
+        fabs(calibrated->value - counted->value) <= DISAGREEMENT * fabs(counted->value))
+        return;
+    const char *note =
+        arena_format(arena,
+                     "counted cycles (%.4g) are thread 0's in user mode; calibrated ones (%.4g) "
+                     "include the system's time and the slowest thread",
+                     counted->value, calibrated->value);
+    add_note(arena, counted, note);
+    add_note(arena, calibrated, note);
+}
+
 static void derive_point(Deriver *deriver, const Measurement *measurement) {
     Point *point = deriver->point;
     const Counter *counter = measurement->counters, *end = counter + measurement->counter_count;
@@ -168,6 +239,7 @@ static void derive_point(Deriver *deriver, const Measurement *measurement) {
         const Probed *probed = &point->probed[i];
         Estimate *estimate = add_estimate(point, probed->metric, ORIGIN_PROBED);
         estimate->status = isnan(probed->value) ? STATUS_UNAVAILABLE : STATUS_OK;
+        estimate->is_range = true;
         estimate->value = probed->value;
         estimate->low = probed->low;
         estimate->high = probed->high;
@@ -182,6 +254,7 @@ static void derive_point(Deriver *deriver, const Measurement *measurement) {
         estimate->status = isnan(modelled->value) ? STATUS_UNAVAILABLE : STATUS_OK;
         estimate->note = modelled->note;
     }
+    compare_cycles(deriver->arena, point);
     const Estimate *cycles = point_estimate(point, "cycles", ORIGIN_COUNT);
     Estimate *ns = (Estimate *)point_estimate(point, "ns", ORIGIN_TIMED);
     if (ns->status == STATUS_UNSTABLE && cycles->status == STATUS_OK)
@@ -194,7 +267,7 @@ void summary_derive(Arena *arena, const Grounds *grounds, Measurement *measureme
     Deriver deriver = {arena, grounds, NULL, NULL};
     for (size_t i = 0; i < measurement->point_count; i++) {
         deriver.point = &measurement->points[i];
-        deriver.values = memory_resize(deriver.values, deriver.point->sample_count * sizeof(double));
+        deriver.values = memory_resize(deriver.values, 2 * deriver.point->sample_count * sizeof(double));
         derive_point(&deriver, measurement);
     }
     free(deriver.values);

@@ -6,8 +6,9 @@
 // What the run as a whole says about its samples.
 typedef struct {
     Scale scale;
-    double calibration_error; // relative
-    const char *distrust;     // why no timing of the run can be `ok`, or NULL
+    double calibration_error;    // relative
+    const char *distrust;        // why no timing of the run can be `ok`, or NULL
+    const char *vector_distrust; // the same, of kernels that use vector registers
 } Grounds;
 
 #define LEAST_CALIBRATION_ERROR 0.002

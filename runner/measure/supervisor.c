@@ -155,7 +155,7 @@ bool supervisor_run(Board *board, int descriptor, const Program *programs, const
     sigaddset(&child_signal, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child_signal, &before);
     bool sound = true;
-    for (board->position = 0; sound && (board->position < board->order.count || board->survey_seconds > 0);) {
+    for (board->position = 0; sound && board->position < board->order.count;) {
         size_t first = board->position;
         pid_t worker;
         board->fault = (Fault){0};
@@ -166,8 +166,6 @@ bool supervisor_run(Board *board, int descriptor, const Program *programs, const
         bool in_kernel = board->calls % 2;
         if (ending.stopped || !supervision->pulse(supervision->context, board)) {
             sound = FAIL(error, "interrupted");
-        } else if (board->survey_seconds > 0) {
-            sound = FAIL(error, "a worker died before it ran any kernel");
         } else if (board->position < board->order.count &&
                    (in_kernel || (ending.status && board->position == first))) {
             // A death between calls may be an earlier kernel's doing, so that job first gets a fresh worker.

@@ -6,6 +6,7 @@
 #include "measure/loader.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -137,7 +138,7 @@ static void visit(Bench *bench, Job *job, bool bypass_disabled) {
     }
     bench_claim(bench, threads);
     for (size_t i = 0; i < threads; i++)
-        cpus[i] = board->cores.list[bench->claim.indexes[i]].cpu;
+        cpus[i] = board->cores.list[bench->core.claim.indexes[i]].cpu;
     bench->job = job;
     bench->latest_ticks = 0;
     if (!set_store_bypass(job, bypass_disabled))
@@ -168,20 +169,13 @@ int worker_main(void) {
         return 1;
     catch_faults(board);
     int bypass = prctl(PR_GET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, 0, 0, 0);
-    if (board->survey_seconds > 0) {
-        Rig rig = bench_rig(&bench);
-        bench_claim(&bench, 1);
-        board->survey_quiet = sampler_survey(&rig, &board->conditions, board->survey_seconds);
-        board->survey_seconds = 0;
-    }
+    bench.core = (ClaimedCore){&board->cores, .timer = reference_timer_of(&board->conditions.scale)};
     for (bool more = true; more && board->position < board->order.count; board->position++) {
         Job *job =
             &BOARD_AT(board, Job, board->jobs)[BOARD_AT(board, uint32_t, board->order)[board->position]];
         visit(&bench, job, bypass > 0 && !((unsigned)bypass & PR_SPEC_ENABLE));
         Patience *patience = &board->conditions.patience;
-        patience->done = patience->done + board->visit_share < board->last_share
-                             ? patience->done + board->visit_share
-                             : board->last_share;
+        patience->done = fmin(patience->done + board->visit_share, 1);
         more = !job->isolated;
     }
     return 0;

@@ -27,8 +27,9 @@ static CpuRow read_cpu(lua_State *lua, Arena *arena, const Catalog *catalog) {
                   .last_stepping = (unsigned)field_integer(lua, "last_stepping", UINT32_MAX),
                   .core_type = (unsigned)field_integer(lua, "core_type", 0),
                   .width = field_number(lua, "width", 0),
-                  .width_least = field_boolean(lua, "width_least"),
                   .primed = field_boolean(lua, "primed"),
+                  .miscounted = field_text(lua, arena, "miscounted"),
+                  .miscount = field_text(lua, arena, "miscount"),
                   .model = field_text(lua, arena, "model"),
                   .model_units = field_text(lua, arena, "units")};
     const char *events = field_text(lua, arena, "events");

@@ -57,7 +57,7 @@ trap 'exit 1' HUP INT PIPE TERM
 mkdir source && tar -xzf source.tar.gz -C source --strip-components=1 || exit
 make -s -C source setup >&2 || echo "cyclebook: going on with the packages that are there" >&2
 make -s -C source >&2 || exit
-source/build/cyclebook run $1 -o run ${FLEET_ARGS:-} >&2
+XDG_CACHE_HOME=\$PWD/cache source/build/cyclebook run $1 -o run ${FLEET_ARGS:-} >&2
 status=\$?
 [ ! -d run ] || tar -cz -C run . || exit
 exit \$status

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const double SATURATED = 0.88, SHORT_TRIP_CYCLES = 6, LONG_TRIP_CYCLES = 400;
 enum {
@@ -45,8 +46,30 @@ bool probe_start(Trials *trials, Machine *machine, Arena *arena, Facts *facts, E
         facts_set(arena, facts, arena_format(arena, "shares:%s", name), buffer_finish(&sharers, arena));
         facts_set(arena, facts, arena_format(arena, "probe:%s", name),
                   own->unavailable ? own->unavailable : "passed");
+        Buffer figures = {0};
+        buffer_format(&figures, "%g %g", own->rate, own->closing);
+        for (Blocker other = 0; other < UNIT_COUNT; other++)
+            buffer_format(&figures, " %g", own->costs[other]);
+        facts_set(arena, facts, arena_format(arena, "costs:%s", name), buffer_finish(&figures, arena));
     }
+    facts_set(arena, facts, "probe_stretch", arena_format(arena, "%.6f", machine->stretch));
     return true;
+}
+
+bool probe_recall(Arena *arena, const Facts *facts, Machine *machine) {
+    for (Blocker unit = 0; unit < UNIT_COUNT; unit++) {
+        UnitFacts *own = &machine->units[unit];
+        const char *name = blocker_names[unit];
+        const char *verdict = facts_get(facts, arena_format(arena, "probe:%s", name));
+        char *figures = (char *)facts_get(facts, arena_format(arena, "costs:%s", name));
+        own->unavailable = text_equal(verdict, "passed") ? NULL : verdict;
+        own->width = strtod(facts_get(facts, arena_format(arena, "units:%s", name)), NULL);
+        own->rate = strtod(figures, &figures);
+        own->closing = strtod(figures, &figures);
+        for (Blocker other = 0; other < UNIT_COUNT; other++)
+            own->costs[other] = strtod(figures, &figures);
+    }
+    return text_to_number(facts_get(facts, "probe_stretch"), &machine->stretch);
 }
 
 static bool is_probed(const Program *program, const Point *point) {

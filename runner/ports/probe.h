@@ -4,9 +4,14 @@
 #include "measure/host.h"
 #include "ports/selftest.h"
 
+// About how many trials the self-test and one loop take.
+enum { PROBE_SELFTEST_TRIALS = 250, PROBE_LOOP_TRIALS = 72 };
+
 // Runs the self-test, whose raw samples are then in trials->raw, and describes its findings in `facts`:
 // "units:alu" is the measured width, "shares:alu" the kinds that use the same hardware, "probe:alu" why not.
 bool probe_start(Trials *trials, Machine *machine, Arena *arena, Facts *facts, Error *error);
+// Takes the findings of an earlier self-test from `facts`. False if they are not all there.
+bool probe_recall(Arena *arena, const Facts *facts, Machine *machine);
 // Gives each measured assembly point its probed figures and its bound, or the reasons why not.
 bool probe_points(Trials *trials, const Machine *machine, const Program *programs, Measurement *measurement,
                   Error *error);

@@ -21,8 +21,7 @@ static void take_result(Trials *trials, Trial *trial, const Point *point) {
                                       cycles->note);
     else // if the two repetitions differ by more than noise, one met an unlucky schedule
         trial->cycles =
-            fmin(cycles->value,
-                 fmin(cycles->repetitions[0], cycles->repetitions[cycles->count - 1]) * (1 + NOISE));
+            fmin(cycles->value, fmin(cycles->medians[0], cycles->medians[cycles->count - 1]) * (1 + NOISE));
     for (size_t i = 0; i < point->sample_count; i++)
         point->samples[i].order += trials->samples_taken;
     *PUSH(trials->arena, trials->raw.points, trials->raw.point_count) = *point;
@@ -52,7 +51,8 @@ bool trials_run(Trials *trials, Error *error) {
             pending[i].problem = arena_format(arena, "weaving failed: %s", error->message);
         return error->bad_input; // the user's own kernel is sound, so the run goes on
     }
-    Request request = {programs, {NEW(arena, Pass, 1), 1}, REPETITIONS, 0};
+    Request request = {
+        programs, {NEW(arena, Pass, 1), 1}, .repetitions = REPETITIONS, .work = (double)count * TRIAL_WORK};
     if (!campaign_measure(arena, trials->campaign, &request, &measurement, error))
         return false;
     trials->grounds.scale = trials->campaign->conditions.scale;

@@ -5,6 +5,9 @@
 #include "measure/summary.h"
 #include "ports/weave.h"
 
+// What a trial costs, beside a typical point.
+#define TRIAL_WORK (1.0 / 3)
+
 typedef struct {
     const Program *program;
     Blocker blocker;

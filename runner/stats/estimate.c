@@ -19,13 +19,9 @@ void stats_sort(double *values, size_t count) {
     qsort(values, count, sizeof *values, ascending);
 }
 
-static double middle(const double *sorted, size_t count) {
-    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
-}
-
 double stats_median(double *values, size_t count) {
     stats_sort(values, count);
-    return middle(values, count);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
 double stats_t(size_t degrees) {
@@ -37,17 +33,24 @@ double stats_t(size_t degrees) {
     return 1.959964 + inverse * (2.372272 + inverse * (2.822499 + inverse * 2.555850));
 }
 
-static size_t trimmed_each_side(size_t count) {
-    return count / 5;
+double stats_mean(const double *values, size_t count) {
+    double sum = 0; // of differences, which keeps equal values exact
+    for (size_t i = 0; i < count; i++)
+        sum += values[i] - values[0];
+    return values[0] + sum / (double)count;
 }
 
-void estimate_winsorise(const double *values, size_t count, double *winsorised) {
-    memcpy(winsorised, values, count * sizeof *values);
+static size_t trimmed_each_side(const Estimate *estimate) {
+    return estimate->is_mean ? 0 : estimate->count / 5;
+}
+
+void estimate_winsorise(const Estimate *estimate, double *winsorised) {
+    size_t count = estimate->count, trimmed = trimmed_each_side(estimate);
+    memcpy(winsorised, estimate->repetitions, count * sizeof(double));
     stats_sort(winsorised, count);
-    double low = winsorised[trimmed_each_side(count)],
-           high = winsorised[count - 1 - trimmed_each_side(count)];
+    double low = winsorised[trimmed], high = winsorised[count - 1 - trimmed];
     for (size_t i = 0; i < count; i++)
-        winsorised[i] = fmin(fmax(values[i], low), high);
+        winsorised[i] = fmin(fmax(estimate->repetitions[i], low), high);
 }
 
 // Timing noise is skewed, and on a few skewed values the plain interval covers only 92%.
@@ -59,116 +62,139 @@ static double instrument_error(const Estimate *estimate) {
     return hypot(estimate->least_error * estimate->value, estimate->resolution);
 }
 
-static void set_interval(Estimate *estimate) {
-    double sorted[MOST_REPETITIONS], sum = 0, mean = 0, squares = 0;
-    size_t count = estimate->count, trimmed = trimmed_each_side(count), kept = count - 2 * trimmed;
-    estimate_winsorise(estimate->repetitions, count, sorted);
-    stats_sort(sorted, count);
-    double centre = middle(sorted, count); // summing differences keeps equal values exact
-    for (size_t i = 0; i < count; i++) {
-        mean += (sorted[i] - centre) / (double)count;
-        sum += i >= trimmed && i < trimmed + kept ? sorted[i] - centre : 0;
-    }
+static double sum_of_powers(const double *values, size_t count, int power) {
+    double mean = stats_mean(values, count), sum = 0;
     for (size_t i = 0; i < count; i++)
-        squares += (sorted[i] - centre - mean) * (sorted[i] - centre - mean);
-    estimate->value = centre + sum / (double)kept;
-    estimate->half_width = kept < 2 ? INFINITY
-                                    : allowance_for_skew(count) * stats_t(kept - 1) *
-                                          sqrt(squares / (double)(kept * (kept - 1)));
+        sum += pow(values[i] - mean, power);
+    return sum;
+}
+
+static double student_half_width(const double *values, size_t count) {
+    return stats_t(count - 1) * sqrt(sum_of_powers(values, count, 2) / (double)(count * (count - 1)));
+}
+
+// A rare speed skews the repetitions, and when it happens to be scarce among them, both their mean and their
+// spread are too low. The Cornish-Fisher term for skew makes up for that. A speed may also last for several
+// repetitions, so the means of consecutive batches are tried as well, and the wider interval stands.
+static double mean_half_width(const double *values, size_t count) {
+    enum { BATCHES = 10 };
+    static const double SKEW_TERM = 1.45; // (2 z² + 1) / 6
+    double squares = sum_of_powers(values, count, 2), batches[BATCHES];
+    double plain = student_half_width(values, count);
+    if (squares > 0)
+        plain += SKEW_TERM * fabs(sum_of_powers(values, count, 3)) / squares / (double)count;
+    if (count < (size_t)2 * BATCHES)
+        return plain;
+    for (size_t i = 0; i < BATCHES; i++) {
+        size_t first = i * count / BATCHES;
+        batches[i] = stats_mean(values + first, (i + 1) * count / BATCHES - first);
+    }
+    return fmax(plain, student_half_width(batches, BATCHES));
+}
+
+static void set_interval(Estimate *estimate) {
+    double sorted[MOST_REPETITIONS];
+    size_t count = estimate->count, trimmed = trimmed_each_side(estimate), kept = count - 2 * trimmed;
+    estimate_winsorise(estimate, sorted);
+    stats_sort(sorted, count);
+    estimate->value = stats_mean(sorted + trimmed, kept);
+    if (kept < 2)
+        estimate->half_width = INFINITY;
+    else if (estimate->is_mean)
+        estimate->half_width = allowance_for_skew(count) * mean_half_width(estimate->repetitions, count);
+    else
+        estimate->half_width = allowance_for_skew(count) * stats_t(kept - 1) *
+                               sqrt(sum_of_powers(sorted, count, 2) / (double)(kept * (kept - 1)));
     double half_width = hypot(estimate->half_width, instrument_error(estimate));
     estimate->low = kept < 2 ? NAN : estimate->value - half_width;
     estimate->high = kept < 2 ? NAN : estimate->value + half_width;
 }
 
-typedef struct {
-    Mode modes[MOST_MODES];
-    size_t count;
-    double low, high;
-} Modes;
+// What differences are measured against. A clock's steps are no modes.
+static double scale_of(const Estimate *estimate, double centre, double least_scale) {
+    return fmax(fmax(fabs(centre), least_scale), 2 * estimate->resolution / AGREEMENT);
+}
 
-// A mode is a cluster with a real share of the values, narrow beside the gaps that part it from the others.
-static Modes find_modes(const double *sorted, size_t count, double scale, double least_share) {
-    Modes found = {0};
-    double previous_top = 0, previous_width = 0;
-    for (size_t start = 0, end = 1; start < count; start = end++) {
-        while (end < count && sorted[end] - sorted[end - 1] < MODE_GAP * scale)
-            end++;
-        size_t size = end - start;
-        double width = sorted[end - 1 - size / 4] - sorted[start + size / 4];
-        if (size < 2 || (double)size < least_share * (double)count || found.count == MOST_MODES)
-            continue;
-        if (found.count && sorted[start] - previous_top < 3 * fmax(width, previous_width))
-            return (Modes){0};
-        found.low = found.count ? found.low : sorted[start];
-        found.high = previous_top = sorted[end - 1];
-        previous_width = width;
-        found.modes[found.count++] = (Mode){middle(sorted + start, size), (double)size / (double)count};
-    }
+static size_t count_outliers(const Estimate *estimate, double scale) {
+    size_t count = 0;
+    for (size_t i = 0; i < estimate->count; i++)
+        count += fabs(estimate->medians[i] - estimate->value) > MODE_GAP * scale;
+    return count;
+}
+
+size_t estimate_count_outliers(const Estimate *estimate) {
+    return count_outliers(estimate, scale_of(estimate, estimate->value, 0));
+}
+
+// Whether trimming hides a speed that a program would feel. One outlier among many repetitions is taken for a
+// disturbance; among few, it may be a common speed.
+static bool trims_too_much(const Estimate *estimate, double scale) {
+    size_t outliers = count_outliers(estimate, scale);
+    return (outliers >= 2 || 10 * outliers >= estimate->count) &&
+           fabs(stats_mean(estimate->medians, estimate->count) - estimate->value) > AGREEMENT / 2 * scale;
+}
+
+static Modes find_modes(const double *sorted, size_t count, const Scatter *scatter, double scale) {
+    Modes found = modes_find(sorted, count, MODE_GAP * scale, 0.2);
+    if (found.count >= 2 || scatter->sample_count < 12)
+        return found;
+    double *samples = memory_resize(NULL, scatter->sample_count * sizeof(double));
+    memcpy(samples, scatter->samples, scatter->sample_count * sizeof(double));
+    stats_sort(samples, scatter->sample_count);
+    found = modes_find(samples, scatter->sample_count, MODE_GAP * scale, 0.3);
+    free(samples);
     return found;
 }
 
-static int likeliest_first(const void *a, const void *b) {
-    const Mode *x = a, *y = b;
-    int order = ascending(&y->share, &x->share);
-    return order ? order : ascending(&x->value, &y->value);
-}
-
-// Four digits, but no exponent for thousands of cycles.
-static int digits_of(double value) {
-    return fabs(value) >= 9999.5 ? (int)log10(fabs(value) + 0.5) + 1 : 4;
-}
-
-static void report_modes(Arena *arena, Estimate *estimate, Modes *found) {
-    qsort(found->modes, found->count, sizeof(Mode), likeliest_first);
-    estimate->modes = arena_copy(arena, found->modes, sizeof found->modes);
-    estimate->mode_count = found->count;
-    estimate->value = found->modes[0].value;
-    estimate->low = fmin(estimate->low, found->low);
-    estimate->high = fmax(estimate->high, found->high);
-    Buffer note = {0};
-    for (size_t i = 0; i < found->count; i++)
-        buffer_format(&note, "%s%.*g (%.0f%%)", i ? ", " : "modes at ", digits_of(found->modes[i].value),
-                      found->modes[i].value, 100 * found->modes[i].share);
-    estimate->note = buffer_finish(&note, arena);
-}
-
-void estimate_summarise(Arena *arena, Estimate *estimate, const Scatter *scatter) {
-    double sorted[MOST_REPETITIONS];
-    size_t count = estimate->count, trimmed = trimmed_each_side(count);
-    set_interval(estimate);
-    if (estimate->status != STATUS_OK)
-        return;
-    memcpy(sorted, estimate->repetitions, count * sizeof(double));
-    double scale = fmax(fabs(stats_median(sorted, count)), scatter->least_scale);
-    scale = fmax(scale, 2 * estimate->resolution / AGREEMENT); // a clock's steps are no modes
-    Modes found = find_modes(sorted, count, scale, 0.2);
-    if (found.count < 2 && scatter->sample_count >= 12) {
-        double *samples = memory_resize(NULL, scatter->sample_count * sizeof(double));
-        memcpy(samples, scatter->samples, scatter->sample_count * sizeof(double));
-        stats_sort(samples, scatter->sample_count);
-        found = find_modes(samples, scatter->sample_count, scale, 0.3);
-        free(samples);
-    }
-    if (found.count < 2 && sorted[count - 1 - trimmed] - sorted[trimmed] <= AGREEMENT * scale) {
-        estimate->note = count == 1 && !estimate->note ? "one repetition gives no interval" : estimate->note;
-        return;
-    }
-    estimate->status = STATUS_UNSTABLE;
+static void span_whole_range(Estimate *estimate, const double *sorted, const Modes *found) {
+    estimate->is_range = true;
     estimate->low = sorted[0];
-    estimate->high = sorted[count - 1];
-    if (found.count >= 2)
-        report_modes(arena, estimate, &found);
-    else
-        estimate->note = arena_format(arena, "repetitions range from %.*g to %.*g", digits_of(sorted[0]),
-                                      sorted[0], digits_of(sorted[count - 1]), sorted[count - 1]);
+    estimate->high = sorted[estimate->count - 1];
+    if (found->count >= 2) {
+        estimate->value = found->modes[0].value;
+        estimate->low = fmin(estimate->low, found->low);
+        estimate->high = fmax(estimate->high, found->high);
+    }
     estimate->low -= instrument_error(estimate);
     estimate->high += instrument_error(estimate);
 }
 
+void estimate_summarise(Arena *arena, Estimate *estimate, const Scatter *scatter) {
+    double sorted[MOST_REPETITIONS];
+    estimate->repetitions = estimate->medians;
+    size_t count = estimate->count, trimmed = trimmed_each_side(estimate);
+    set_interval(estimate);
+    if (estimate->status != STATUS_OK)
+        return;
+    memcpy(sorted, estimate->medians, count * sizeof(double));
+    double scale = scale_of(estimate, stats_median(sorted, count), scatter->least_scale);
+    Modes found = find_modes(sorted, count, scatter, scale);
+    if (found.count < 2 && sorted[count - 1 - trimmed] - sorted[trimmed] <= AGREEMENT * scale &&
+        (scatter->format_1 || !trims_too_much(estimate, scale))) {
+        estimate->note = count == 1 && !estimate->note ? "one repetition gives no interval" : estimate->note;
+        return;
+    }
+    estimate->status = STATUS_UNSTABLE;
+    if (scatter->format_1) {
+        span_whole_range(estimate, sorted, &found);
+    } else {
+        Modes with_rare = modes_find(sorted, count, MODE_GAP * scale, 0.02);
+        found = with_rare.count > found.count ? with_rare : found;
+        estimate->is_mean = true;
+        if (scatter->means)
+            estimate->repetitions = arena_copy(arena, scatter->means, count * sizeof(double));
+        set_interval(estimate);
+    }
+    estimate->mode_count = found.count >= 2 ? found.count : 0;
+    estimate->modes = arena_copy(arena, found.modes, sizeof found.modes);
+    estimate->note = modes_describe(arena, &found, sorted[0], sorted[count - 1]);
+}
+
 Estimate estimate_from_rest(const Estimate *estimate, size_t skipped) {
     Estimate rest = *estimate;
-    if (!skipped || estimate->count <= skipped || estimate->status == STATUS_UNSTABLE)
+    if (!skipped || estimate->count <= skipped || estimate->is_range)
         return rest; // a whole range holds whichever repetitions chose the point
+    rest.medians += skipped;
     rest.repetitions += skipped;
     rest.count -= skipped;
     set_interval(&rest);
@@ -182,5 +208,9 @@ size_t estimate_choosing_count(size_t count) {
 double estimate_choosing_value(const Estimate *estimate) {
     double first[MOST_REPETITIONS];
     size_t count = estimate_choosing_count(estimate->count);
-    return count ? stats_median(memcpy(first, estimate->repetitions, count * sizeof(double)), count) : NAN;
+    if (!count)
+        return NAN;
+    return estimate->is_mean
+               ? stats_mean(estimate->repetitions, count)
+               : stats_median(memcpy(first, estimate->repetitions, count * sizeof(double)), count);
 }

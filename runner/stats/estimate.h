@@ -2,18 +2,16 @@
 #pragma once
 
 #include "base/arena.h"
+#include "stats/modes.h"
 #include "stats/status.h"
 
 #include <stdbool.h>
 
-#define ESTIMATOR \
-    "20% trimmed mean of the repetitions' medians; Tukey-McLaughlin interval, widened by 1 + 2/n"
+#define ESTIMATOR                                                                                      \
+    "20% trimmed mean of the repetitions' medians, with a Tukey-McLaughlin interval; for an unstable " \
+    "point, the mean of the repetitions' means, with Student's interval"
 
-enum { MOST_REPETITIONS = 1000, LEAST_REPETITIONS_FOR_A_VERDICT = 3, MOST_MODES = 4 };
-
-typedef struct {
-    double value, share;
-} Mode;
+enum { MOST_REPETITIONS = 1000, LEAST_REPETITIONS_FOR_A_VERDICT = 3 };
 
 typedef struct {
     const char *name;
@@ -24,8 +22,11 @@ typedef struct {
     double half_width;         // from the repetitions alone; INFINITY for one repetition
     double least_error;        // relative: what the calibration leaves open
     double resolution;         // absolute: what the clock leaves open
-    const double *repetitions; // each one's median, in the order measured
+    const double *medians;     // of each repetition, in the order measured
+    const double *repetitions; // what the value is made of: the medians, or with `is_mean` the means
     size_t count;
+    bool is_mean;      // it is unstable, so no repetition is trimmed
+    bool is_range;     // low and high are limits, and not the reach of a spread of repetitions
     const Mode *modes; // the likeliest first; only if there are several
     size_t mode_count;
 } Estimate;
@@ -33,24 +34,28 @@ typedef struct {
 typedef struct {
     const double *samples; // all of them, to find modes that hide inside repetitions
     size_t sample_count;
-    double least_scale; // differences count against the value or this, whichever is larger
+    double least_scale;  // differences count against the value or this, whichever is larger
+    const double *means; // of each repetition; NULL if they are its medians
+    bool format_1;       // an unstable value is its likeliest mode, and counts with its whole range
 } Scatter;
 
-// Completes an estimate that has its repetitions, least_error and resolution. An `ok` status becomes
-// `unstable` if they disagree; then the interval is their whole range and, if there are modes, the value is
-// the likeliest.
+// Completes an estimate that has its medians, least_error and resolution. An `ok` status becomes `unstable`
+// if they disagree; the value is then the mean of all repetitions, which is what a program would pay.
 void estimate_summarise(Arena *arena, Estimate *estimate, const Scatter *scatter);
 // The estimate without its first `skipped` repetitions.
 Estimate estimate_from_rest(const Estimate *estimate, size_t skipped);
 // How many repetitions may be spent on choosing among points.
 size_t estimate_choosing_count(size_t count);
-// The median of those; NAN if there are none.
+// The median of those, or their mean if the value is one; NAN if there are none.
 double estimate_choosing_value(const Estimate *estimate);
-// Each value, with the trimmed ones pulled in to the nearest that is kept.
-void estimate_winsorise(const double *values, size_t count, double *winsorised);
+// Each repetition, with the trimmed ones pulled in to the nearest that is kept.
+void estimate_winsorise(const Estimate *estimate, double *winsorised);
+// How many repetitions lie far enough from the value to be of another speed.
+size_t estimate_count_outliers(const Estimate *estimate);
 
-// Both sort `values`.
+// The first two sort `values`.
 void stats_sort(double *values, size_t count);
 double stats_median(double *values, size_t count);
+double stats_mean(const double *values, size_t count);
 // Student's t for a two-sided 95% interval.
 double stats_t(size_t degrees);

@@ -18,22 +18,22 @@
 
 static const double Z_95 = 1.959964;
 
-// Pushing unstable points one at a time costs an evaluation each.
+// Pushing ranges to their ends one at a time costs an evaluation each.
 enum { MOST_PUSHED = 256 };
 
 typedef struct {
     Estimate estimate;
     uint64_t seed;      // shared by a point's metrics, so that they are resampled alike
     double *deviations; // winsorised, centred and stretched; NULL until the first resample
-    int lean;           // unstable: which end of its range raises the result
-    int push;           // unstable: the end that it stands at now, or 0
+    int lean;           // of a range: which end raises the result
+    int push;           // of a range: the end that it stands at now, or 0
 } Input;
 
 struct Reader {
     Arena arena;
     Map inputs;
-    Input **unstable;
-    size_t unstable_count;
+    Input **ranges;
+    size_t range_count;
     uint64_t resample; // 0 for the plain evaluation
     bool together;     // every point gets the same repetitions
     bool first;        // only the first evaluation adds to the outcome
@@ -63,11 +63,6 @@ void reader_touch(Reader *reader, const Estimate *estimate, const char *point) {
     }
 }
 
-// These count with their whole range: their ends are limits, and not the reach of a spread of repetitions.
-static bool is_a_range(const Estimate *estimate) {
-    return estimate->status == STATUS_UNSTABLE || estimate->origin == ORIGIN_PROBED;
-}
-
 static Input *find_input(Reader *reader, const Estimate *estimate, size_t skipped, const char *point) {
     void **slot = map_slot(&reader->arena, &reader->inputs, (uintptr_t)estimate + (skipped != 0));
     if (*slot)
@@ -79,8 +74,8 @@ static Input *find_input(Reader *reader, const Estimate *estimate, size_t skippe
         reader->outcome.origins |= 1U << estimate->origin;
         if (input->estimate.count && input->estimate.count < reader->outcome.least_repetitions)
             reader->outcome.least_repetitions = input->estimate.count;
-        if (is_a_range(estimate))
-            *PUSH(&reader->arena, reader->unstable, reader->unstable_count) = input;
+        if (estimate->is_range)
+            *PUSH(&reader->arena, reader->ranges, reader->range_count) = input;
     }
     return input;
 }
@@ -88,7 +83,7 @@ static Input *find_input(Reader *reader, const Estimate *estimate, size_t skippe
 static double *stretched_deviations(Arena *arena, const Estimate *estimate) {
     double *deviations = NEW(arena, double, estimate->count), count = (double)estimate->count;
     double mean = 0, squares = 0;
-    estimate_winsorise(estimate->repetitions, estimate->count, deviations);
+    estimate_winsorise(estimate, deviations);
     for (size_t i = 0; i < estimate->count; i++)
         mean += deviations[i] / count;
     for (size_t i = 0; i < estimate->count; i++)
@@ -121,7 +116,7 @@ double reader_value(Reader *reader, const Estimate *estimate, size_t skipped, co
         return NAN;
     Input *input = find_input(reader, estimate, skipped, point);
     reader->reads++;
-    if (is_a_range(estimate))
+    if (estimate->is_range)
         return input->push > 0 ? estimate->high : input->push < 0 ? estimate->low : estimate->value;
     return reader->resample && input->estimate.count > 1 ? resampled(reader, input) : input->estimate.value;
 }
@@ -145,13 +140,13 @@ static void include(double value, double *low, double *high) {
     *high = isnan(value) || value > *high ? value : *high;
 }
 
-// Moves the unstable points to whichever ends of their ranges make the result least, then greatest.
-static void span_unstable(Evaluation *evaluation, double *low, double *high) {
+// Moves the values that are ranges to whichever ends make the result least, then greatest.
+static void span_ranges(Evaluation *evaluation, double *low, double *high) {
     Reader *reader = &evaluation->reader;
-    for (size_t i = 0; i < reader->unstable_count; i++) {
-        Input *input = reader->unstable[i];
+    for (size_t i = 0; i < reader->range_count; i++) {
+        Input *input = reader->ranges[i];
         double ends[2] = {NAN, NAN};
-        for (int end = 0; end < 2 && reader->unstable_count <= MOST_PUSHED; end++) {
+        for (int end = 0; end < 2 && reader->range_count <= MOST_PUSHED; end++) {
             input->push = end ? 1 : -1;
             ends[end] = try_formula(evaluation);
         }
@@ -160,9 +155,9 @@ static void span_unstable(Evaluation *evaluation, double *low, double *high) {
         input->lean = ends[1] >= ends[0] ? 1 : -1;
         input->push = 0;
     }
-    for (int direction = -1; reader->unstable_count && direction <= 1; direction += 2) {
-        for (size_t i = 0; i < reader->unstable_count; i++)
-            reader->unstable[i]->push = direction * reader->unstable[i]->lean;
+    for (int direction = -1; reader->range_count && direction <= 1; direction += 2) {
+        for (size_t i = 0; i < reader->range_count; i++)
+            reader->ranges[i]->push = direction * reader->ranges[i]->lean;
         include(try_formula(evaluation), low, high);
     }
 }
@@ -195,7 +190,7 @@ static void find_interval(Evaluation *evaluation, size_t resamples, Outcome *out
     Reach apart = resample(evaluation, outcome->value, (resamples + 1) / 2, false);
     Reach together = resample(evaluation, outcome->value, (resamples + 1) / 2, true);
     double low = outcome->value, high = outcome->value;
-    span_unstable(evaluation, &low, &high);
+    span_ranges(evaluation, &low, &high);
     if (!isfinite(apart.below + together.below + low + high))
         return;
     outcome->low = low - fmax(apart.below, together.below);

@@ -62,6 +62,7 @@ bool folder_create(Arena *arena, const char *path, Folder *folder, bool *taken, 
         return false;
     if ((*taken = count > 0))
         close(folder->lock);
+    folder->format = FOLDER_FORMAT;
     facts_set(arena, &folder->facts, "format", arena_format(arena, "%d", FOLDER_FORMAT));
     return !*taken || REFUSE(error,
                              "%s is not empty, and a run is never overwritten; choose another folder, or add "
@@ -76,7 +77,7 @@ void folder_clear_unstarted(Arena *arena, const char *path) {
     output_remove_partial(path);
     const char *facts = arena_format(arena, "%s/" FACTS_FILE, path), *header = file_first_line(arena, facts);
     if (file_list(arena, path, &names, &count, &ignored) && count == 1 && header &&
-        text_starts(header, "key,value"))
+        text_starts(header, FACTS_COLUMNS))
         remove(facts);
 }
 
@@ -181,7 +182,7 @@ bool folder_read_text(Folder *folder, const char *name, Contents *contents, Erro
     return true;
 }
 
-static void write_facts(const void *context, SheetWriter *writer) {
+void folder_write_facts(const void *context, SheetWriter *writer) {
     const Facts *facts = context;
     for (size_t i = 0; i < facts->count; i++) {
         sheet_text(writer, facts->list[i].key);
@@ -203,16 +204,36 @@ Contents folder_render_manifest(const Folder *folder) {
 }
 
 bool folder_commit(Folder *folder, Error *error) {
-    return folder_write_sheet(folder, FACTS_FILE, header_of(folder, "key,value"), write_facts, &folder->facts,
-                              error) &&
+    return folder_write_sheet(folder, FACTS_FILE, header_of(folder, FACTS_COLUMNS), folder_write_facts,
+                              &folder->facts, error) &&
            folder_write_derived(folder, MANIFEST_FILE, header_of(folder, MANIFEST_COLUMNS), write_entries,
                                 folder, error);
+}
+
+static bool is_sheet_of(const char *name, const char *prefix) {
+    return text_starts(name, prefix) && text_ends(name, ".csv") && !strchr(name + strlen(prefix), '/');
+}
+
+bool folder_forget(Folder *folder, const char *prefix, Error *error) {
+    size_t kept = 0, before = folder->entry_count;
+    for (size_t i = 0; i < before; i++)
+        if (!is_sheet_of(folder->entries[i].name, prefix))
+            folder->entries[kept++] = folder->entries[i];
+    folder->entry_count = kept;
+    return kept == before || folder_commit(folder, error);
 }
 
 static void read_fact(void *context, SheetRow *row) {
     Folder *folder = context;
     const char *key = arena_text(folder->arena, row_text(row));
     facts_set(folder->arena, &folder->facts, key, arena_text(folder->arena, row_text(row)));
+}
+
+bool folder_read_facts(Arena *arena, const char *path, Facts *facts, Seal *seal, Error *error) {
+    Folder holder = {.arena = arena, .facts = *facts};
+    bool read = sheet_read(path, header_of(&holder, FACTS_COLUMNS), read_fact, &holder, seal, error);
+    *facts = holder.facts;
+    return read;
 }
 
 static void read_entry(void *context, SheetRow *row) {
@@ -233,11 +254,14 @@ bool folder_open(Arena *arena, const char *path, Folder *folder, Error *error) {
     Seal seal, ignored;
     Entry *entry;
     int64_t format;
-    if (!sheet_read(facts, header_of(folder, "key,value"), read_fact, folder, &seal, error))
+    if (!folder_read_facts(arena, facts, &folder->facts, &seal, error))
         return file_exists(facts) ? false : WITHIN(error, "%s is not a run folder: ", path);
-    if (!text_to_integer(facts_get(&folder->facts, "format"), &format) || format != FOLDER_FORMAT)
-        return FAIL(error, "%s has format \"%s\", and this cyclebook reads format %d; use a newer cyclebook",
+    if (!text_to_integer(facts_get(&folder->facts, "format"), &format) || format < 1 ||
+        format > FOLDER_FORMAT)
+        return FAIL(error,
+                    "%s has format \"%s\", and this cyclebook reads formats 1 to %d; use a newer cyclebook",
                     facts, facts_get(&folder->facts, "format"), FOLDER_FORMAT);
+    folder->format = (int)format;
     if (!sheet_read(folder_path(folder, MANIFEST_FILE), header_of(folder, MANIFEST_COLUMNS), read_entry,
                     folder, &ignored, error) ||
         !find_entry(folder, FACTS_FILE, &entry, error))

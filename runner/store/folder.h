@@ -6,7 +6,9 @@
 #include "measure/host.h"
 #include "store/sheet.h"
 
-enum { FOLDER_FORMAT = 1, MOST_SCRIPT_BYTES = 16 << 20 };
+#define FACTS_COLUMNS "key,value"
+
+enum { FOLDER_FORMAT = 2, MOST_SCRIPT_BYTES = 16 << 20 };
 
 typedef struct {
     const char *name; // relative to the folder
@@ -17,6 +19,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const char *path;
+    int format;
     Facts facts;
     Entry *entries;
     size_t entry_count;
@@ -40,6 +43,13 @@ bool folder_write_text(Folder *folder, const char *name, Contents contents, Erro
 bool folder_read_text(Folder *folder, const char *name, Contents *contents, Error *error);
 // Whether the stored file had exactly these contents when it was written.
 bool folder_holds_text(const Folder *folder, const char *name, Contents contents);
+
+// A sheet of keys and values, such as run.csv. Reading adds to `facts`.
+void folder_write_facts(const void *facts, SheetWriter *writer);
+bool folder_read_facts(Arena *arena, const char *path, Facts *facts, Seal *seal, Error *error);
+// Takes the sheets whose names start so out of the manifest, so that they can be replaced without a moment at
+// which the two disagree.
+bool folder_forget(Folder *folder, const char *prefix, Error *error);
 
 typedef void RowsWriter(const void *context, SheetWriter *writer);
 

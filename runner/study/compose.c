@@ -206,12 +206,15 @@ static void add_front(Pages *pages, Review *review, const char *title, bool brie
     const Facts *facts = &review->run.folder.facts;
     pages_add(pages, BLOCK_TITLE, title)->detail =
         arena_format(arena, "%s, %.10s", wording_machine(arena, facts), facts_get(facts, "date"));
+    const char *untimed = review_why_untimed(review), *doubts[MOST_DOUBTS];
+    if (untimed)
+        pages_add_alert(pages, "Nothing was measured", untimed);
     pages_add(pages, BLOCK_PARAGRAPH, compose_trust(review));
-    for (size_t i = 0; i <= review->caution_count; i++) {
-        const char *caution = i < review->caution_count ? review->cautions[i] : review->run.grounds.distrust;
-        if (caution)
-            pages_add_alert(pages, "Caution", caution);
-    }
+    for (size_t i = 0; i < review->caution_count; i++)
+        pages_add_alert(pages, "Caution", review->cautions[i]);
+    for (size_t i = 0, count = review_doubts(review, doubts); i < count; i++)
+        if (doubts[i] != untimed)
+            pages_add_alert(pages, "Caution", doubts[i]);
     if (abridged) {
         add_verdicts(pages, review, VERDICTS_HEADLINES, "The main findings");
         add_headline_terms(pages, review);

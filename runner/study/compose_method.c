@@ -46,7 +46,7 @@ const char *compose_trust(Review *review) {
     review_count_statuses(review, statuses);
     for (Status status = 0; status < STATUS_COUNT; status++)
         points += statuses[status];
-    for (size_t i = 0; i < CONTROLS_COUNT; i++)
+    for (size_t i = 0; i <= CONTROLS_END; i++)
         quiet_controls += run->controls[i].points[0].status <= STATUS_UNSTABLE;
     Buffer text = {0};
     if (census.counted && isnan(census.worst_agreement))
@@ -67,6 +67,13 @@ const char *compose_trust(Review *review) {
             100 * run->grounds.calibration_error);
     else
         sentence_add(&text, "The controls never had a quiet core, so the calibration is unchecked");
+    const Measurement *registers = &run->controls[CONTROLS_REGISTERS];
+    bool unchecked = false;
+    for (size_t i = 0; i < registers->point_count; i++)
+        unchecked |= registers->points[i].status >= STATUS_NOISY;
+    if (quiet_controls && unchecked)
+        sentence_add(&text,
+                     "Not all controls of vector registers could be timed, so their state is unchecked");
     if (points)
         sentence_add(&text, "Of %s: %s", wording_count(arena, points, "point"),
                      wording_tally(arena, statuses, status_names, STATUS_COUNT));
@@ -75,25 +82,34 @@ const char *compose_trust(Review *review) {
     return buffer_finish(&text, arena);
 }
 
+static void add_reading(Grid *grid, const Point *point) {
+    const Estimate *cycles = point_estimate(point, "cycles", ORIGIN_CALIBRATED);
+    grid_cell(grid, wording_estimate(grid->arena, cycles->status, cycles->value, cycles->low, cycles->high))
+        ->tone = cycles->status == STATUS_OK ? TONE_PLAIN : TONE_CAUTION;
+}
+
 static void add_controls(Pages *pages, const Run *run) {
     Arena *arena = pages->arena;
     Grid grid = grid_start(arena, "control|>expected|>at the start|>at the end");
     for (size_t i = 0;
          i < run->controls[CONTROLS_START].point_count && i < run->controls[CONTROLS_END].point_count; i++) {
         const char *kernel = run->controls[CONTROLS_START].points[i].kernel;
-        double expected = controls_expected(kernel, facts_get(&run->folder.facts, "arch"));
+        double expected = controls_expected(kernel, &run->grounds.scale);
         grid_cell(&grid, text_starts(kernel, "40")
                              ? kernel
                              : arena_format(arena, "chain of %s",
                                             text_equal(kernel, "add") ? "add" : "multiplies (imul, mul)"));
         grid_cell(&grid, text_ends(kernel, "again") ? "as above" : wording_value(arena, expected, NAN, NAN));
-        for (size_t set = 0; set < CONTROLS_COUNT; set++) {
-            const Estimate *cycles =
-                point_estimate(&run->controls[set].points[i], "cycles", ORIGIN_CALIBRATED);
-            grid_cell(&grid,
-                      wording_estimate(arena, cycles->status, cycles->value, cycles->low, cycles->high))
-                ->tone = cycles->status == STATUS_OK ? TONE_PLAIN : TONE_CAUTION;
-        }
+        for (size_t set = 0; set <= CONTROLS_END; set++)
+            add_reading(&grid, &run->controls[set].points[i]);
+    }
+    const Measurement *registers = &run->controls[CONTROLS_REGISTERS];
+    for (size_t i = 0; i < registers->point_count; i++) {
+        grid_cell(&grid, i % 2 ? "the same, after writing its source"
+                               : arena_format(arena, "chain of %s", registers->points[i].kernel));
+        grid_cell(&grid, i % 2 ? "as above" : NULL);
+        add_reading(&grid, &registers->points[i]);
+        grid_cell(&grid, NULL);
     }
     pages_add_grid(pages, &grid, "The controls, in calibrated cycles");
 }
@@ -101,7 +117,7 @@ static void add_controls(Pages *pages, const Run *run) {
 static void add_census(Pages *pages, const Review *review) {
     static const char *const reasons[DROP_COUNT] = {"the kernel was still settling, or it was a pilot's",
                                                     "the front end was not yet at full speed",
-                                                    "the core was shared",
+                                                    "the gate was not at its quiet level",
                                                     "the two calibrations disagreed",
                                                     "the worker was preempted",
                                                     "the counters were multiplexed"};
@@ -121,46 +137,73 @@ static void add_census(Pages *pages, const Review *review) {
                      facts_get(facts, "patience_seconds"));
 }
 
+static const char *describe_estimates(Arena *arena, const Run *run) {
+    return arena_format(
+        arena,
+        "A point is one kernel at one combination of a sweep's axes. Each repetition visits the points in a "
+        "new "
+        "order, from a fresh process pinned to one core. A visit repeats the kernel until its speed has "
+        "settled "
+        "and keeps a few samples; only the fixed cost of reading the clock or the counters is subtracted. "
+        "The "
+        "estimator is the %s. Every ± and every error bar is a 95%% interval. A point is unstable if its "
+        "repetitions disagree by over 2%% or fall into several modes, and then %s. A claim's interval comes "
+        "from "
+        "evaluating it again on resampled repetitions.",
+        facts_get(&run->folder.facts, "estimator"),
+        run->grounds.scale.format_1 ? "its whole range is shown and counts in claims"
+                                    : "its value is the mean that a program would pay");
+}
+
+// Only what this run's survey saw is said of this core.
+static const char *describe_primer(Arena *arena, const Facts *facts) {
+    if (!text_equal(facts_get(facts, "primer"), "used"))
+        return "";
+    if (strcasecmp(facts_get(facts, "primer_helps"), "true") != 0)
+        return " A busy loop ran between samples, in case this core slows its front end when little is asked "
+               "of it.";
+    return arena_format(
+        arena,
+        " This core slows its front end when little is asked of it, so a primer held it at full "
+        "speed between samples: %s. A branchy loop left to itself for many milliseconds can run "
+        "slower than shown.",
+        facts_get(facts, "primer_evidence"));
+}
+
+static const char *describe_gate(Arena *arena, const Run *run) {
+    const Facts *facts = &run->folder.facts;
+    const Scale *scale = &run->grounds.scale;
+    const char *level = scale->gate_floor_cycles > 0
+                            ? arena_format(arena, "%.2f a cycle, from %s", gate_quiet_rate(scale),
+                                           facts_get(facts, "gate_floor_source"))
+                            : "none was found here";
+    return arena_format(arena,
+                        "Before and after each sample, a dependent chain of %" PRIu64
+                        " cycles gives the cycle time, and a loop "
+                        "of NOPs shows whether another thread shares the core. A sample counts if the two "
+                        "chains agree within "
+                        "%g%% and both NOP loops are within %g%% of their quiet level: %s. A point that "
+                        "found no such quiet in "
+                        "time is noisy, and decides no claim.%s",
+                        scale->calibration_cycles, 100 * CALIBRATION_TOLERANCE, 100 * GATE_JUDGING_TOLERANCE,
+                        level, describe_primer(arena, facts));
+}
+
 void compose_method(Pages *pages, Review *review) {
     Arena *arena = pages->arena;
     const Run *run = &review->run;
-    const Facts *facts = &run->folder.facts;
-    const Scale *scale = &run->grounds.scale;
     pages_add(pages, BLOCK_CHAPTER, "Method");
     pages_add(
         pages, BLOCK_PARAGRAPH,
         arena_format(
             arena,
-            "A point is one kernel at one combination of a sweep's axes. Each repetition visits the "
-            "points in a new order, from a fresh "
-            "process pinned to one core. A visit repeats the kernel until its speed has settled and "
-            "keeps a few samples; only the fixed "
-            "cost of reading the clock or the counters is subtracted. The estimator is the %s. Every ± "
-            "and every error bar is a 95%% "
-            "interval. A point is unstable if its repetitions disagree by over 2%% or fall into "
-            "several modes, and then its whole range "
-            "is shown and counts in claims. A claim's interval comes from evaluating it again on "
-            "resampled repetitions.\n\n"
-            "Before and after each sample, a dependent chain of %" PRIu64
-            " cycles gives the cycle time, and a loop of NOPs shows whether "
-            "another thread shares the core. A sample counts if the two chains agree within %g%% and "
-            "both NOP loops are within %g%% of "
-            "their floor: %.2f a cycle, from %s. A point that found no such quiet in time is noisy, "
-            "and decides no claim.%s\n\n"
-            "Counted figures come from the kernel's counters, calibrated ones from time over the "
-            "measured cycle time, timed ones from the "
-            "clock alone, probed ones from the time that a loop adds to a run of instructions that saturate "
-            "one kind of unit, and modelled ones from llvm-mca, which runs nothing. Published figures are "
-            "their authors'. The counters here: %s.",
-            facts_get(facts, "estimator"), scale->calibration_cycles, 100 * CALIBRATION_TOLERANCE,
-            100 * GATE_JUDGING_TOLERANCE, (double)scale->gate_slots / scale->gate_floor_cycles,
-            facts_get(facts, "gate_floor_source"),
-            text_equal(facts_get(facts, "primer"), "used")
-                ? " This core slows its front end when little is asked of it, so a tight loop held it "
-                  "at full speed between samples. A "
-                  "branchy loop left to itself for many milliseconds can run a tenth slower than shown."
-                : "",
-            facts_get(facts, "pmu")));
+            "%s\n\n%s\n\nCounted figures come from the kernel's counters, calibrated ones from time over the "
+            "measured cycle time, timed ones from the clock alone, probed ones from the time that a loop "
+            "adds to "
+            "a run of instructions that saturate one kind of unit, and modelled ones from llvm-mca, which "
+            "runs "
+            "nothing. Published figures are their authors'. The counters here: %s.",
+            describe_estimates(arena, run), describe_gate(arena, run), facts_get(&run->folder.facts, "pmu")));
     add_controls(pages, run);
     add_census(pages, review);
 }

@@ -1,235 +1,184 @@
-// Measures a study into its folder.
+// The order of a run: the survey, the controls, each measurement, the noisy ones again, and the controls
+// again.
 #include "study/conduct.h"
 
 #include "base/text.h"
-#include "measure/campaign.h"
-#include "ports/model.h"
-#include "ports/probe.h"
-#include "store/probed.h"
+#include "store/cache.h"
 #include "store/run.h"
+#include "study/task.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-// Long enough, on the machines seen, to hold a quiet spell on some core.
-static const double SURVEY_SECONDS = 3;
-
-typedef struct {
-    Study *study;
-    const RunOptions *options;
-    const Observer *observer;
-    Folder *folder;
-    Campaign campaign;
-    PmuCheck pmu;
-    Grounds grounds;
-    Machine machine; // as the probe sees it
-    bool probe_started;
-    size_t work; // points to measure, controls included
-    double earlier_measuring_seconds, earlier_waiting_seconds;
-    Buffer reported; // the reasons for unavailable counters that have been warned of
-} Conductor;
 
 double conduct_default_patience(size_t point_count, bool quick) {
-    return quick ? 12 : fmin(30 + 0.1 * (double)point_count, 170);
+    return quick ? 12 : fmin(30 + 0.4 * (double)point_count, 400);
 }
 
 static bool pulse(void *context, const Board *board) {
-    const Observer *observer = context;
+    Conductor *conductor = context;
+    const Campaign *campaign = &conductor->campaign;
     const Patience *patience = &board->conditions.patience;
-    return observer->pulse(observer->context, patience->done, patience->spent_seconds,
-                           atomic_load(&board->blocked));
+    double left = campaign->work_left + (1 - patience->done) * campaign->work;
+    conductor->done = fmax(conductor->done, 1 - left / campaign->total_work);
+    RunProgress progress = {conductor->done, patience->spent_seconds,
+                            patience->total_seconds - patience->spent_seconds,
+                            .blocked = atomic_load(&board->blocked)};
+    return conductor->observer->pulse(conductor->observer->context, &progress);
 }
 
-static void set_seconds(Folder *folder, const char *key, double seconds) {
-    facts_set(folder->arena, &folder->facts, key, arena_format(folder->arena, "%.3f", seconds));
+static bool pulse_while_learning(void *context, bool blocked) {
+    const Observer *observer = ((Conductor *)context)->observer;
+    return observer->pulse(observer->context, &(RunProgress){.blocked = blocked, .learning = true});
 }
 
-static bool commit(Conductor *conductor, Error *error) {
-    const Conditions *conditions = &conductor->campaign.conditions;
-    Folder *folder = conductor->folder;
-    run_store_scale(folder, &conditions->scale);
-    set_seconds(folder, "measuring_seconds",
-                conductor->earlier_measuring_seconds + conditions->measuring_seconds);
-    set_seconds(folder, "waiting_seconds",
-                conductor->earlier_waiting_seconds + conditions->patience.spent_seconds);
-    set_seconds(folder, "patience_seconds", conditions->patience.total_seconds);
-    facts_set(folder->arena, &folder->facts, "primer", conditions->primed ? "used" : "not used");
-    return folder_commit(folder, error);
+static bool may_measure_again(Campaign *campaign) {
+    patience_begin(&campaign->conditions.patience, 0, campaign->work_left / campaign->total_work / 2);
+    return sampler_may_wait(&campaign->conditions);
 }
 
-static bool add_models(Conductor *conductor, Arena *arena, Planned *planned, Error *error) {
-    const Declared *declared = &planned->declared;
-    const char **names = NULL;
-    size_t count = 0;
-    // First this CPU's own, whose name is empty, if the counters ask for ports.
-    for (size_t i = !declared->ports; i <= declared->model_count; i++) {
-        const char *name = i ? declared->models[i - 1] : "";
-        for (size_t j = 0; name && j < count; j++)
-            name = text_equal(names[j], name) ? NULL : name;
-        if (name &&
-            !model_points(arena, &conductor->study->catalog, conductor->study->host.row,
-                          *PUSH(arena, names, count) = name, planned->programs, &planned->measurement, error))
+// What patience is left goes to measurements that ran out of theirs, or that a revised floor has made noisy.
+static bool measure_again(Conductor *conductor, const Chapter *controls, Task *tasks, size_t count,
+                          Error *error) {
+    Campaign *campaign = &conductor->campaign;
+    conductor->grounds.scale = campaign->conditions.scale;
+    controls_judge(conductor->folder->arena, conductor->controls, &conductor->grounds);
+    for (Task *task = tasks; task < tasks + count; task++) {
+        double revision = fabs(task->floor_cycles / campaign->conditions.scale.gate_floor_cycles - 1);
+        if (revision > GATE_JUDGING_TOLERANCE - GATE_SAMPLING_TOLERANCE &&
+            !task_recount_noisy(conductor, task, error))
+            return false;
+        campaign->work_left += task->noisy ? task->work : 0;
+    }
+    if (task_count_noisy(&conductor->controls[CONTROLS_REGISTERS]) && may_measure_again(campaign)) {
+        campaign->work_left += (double)conductor->controls[CONTROLS_REGISTERS].point_count;
+        if (!task_take_controls(conductor, controls, CONTROLS_REGISTERS, true, error))
             return false;
     }
+    for (Task *task = tasks; task < tasks + count; task++)
+        if (task->noisy && may_measure_again(campaign) && !task_measure(conductor, task, true, error))
+            return false;
     return true;
 }
 
-static void warn_of(Conductor *conductor, const Measurement *measurement) {
-    const Warnings *warnings = conductor->study->warnings;
-    for (const Counter *counter = measurement->counters;
-         counter < measurement->counters + measurement->counter_count; counter++) {
-        const char *reason = counter->unavailable;
-        if (!reason || (conductor->reported.bytes && strstr(conductor->reported.bytes, reason)))
-            continue;
-        buffer_format(&conductor->reported, "%s\n", reason);
-        warnings_add(warnings, "%s cannot be counted: %s",
-                     reason == conductor->pmu.hardware ? "hardware events" : counter->name, reason);
-    }
-    for (size_t i = 0; i < measurement->point_count; i++) {
-        if (measurement->points[i].caution) {
-            warnings_add(warnings, "%s: %s", measurement->points[i].label, measurement->points[i].caution);
-            break;
-        }
-    }
-}
-
-static bool store_trials(Folder *folder, const char *stem, const Trials *trials, Error *error) {
-    return !trials->raw.point_count ||
-           records_write(folder, arena_format(trials->arena, "%sprobe-", stem), &trials->raw, error);
-}
-
-static bool add_probes(Conductor *conductor, Arena *arena, Planned *planned, const char *stem, Error *error) {
-    Folder *folder = conductor->folder;
-    if (!planned->declared.ports || conductor->options->unprobed ||
-        !probe_loop_count(planned->programs, &planned->measurement))
-        return true;
-    Trials tests = {.arena = arena, .campaign = &conductor->campaign, .grounds = conductor->grounds},
-           trials = tests;
-    if (!conductor->probe_started &&
-        !(probe_start(&tests, &conductor->machine, folder->arena, &folder->facts, error) &&
-          store_trials(folder, "", &tests, error)))
-        return false;
-    conductor->probe_started = true;
-    if (!probe_points(&trials, &conductor->machine, planned->programs, &planned->measurement, error))
-        return false;
-    summary_derive(arena, &conductor->grounds, &planned->measurement);
-    return store_trials(folder, stem, &trials, error) &&
-           probed_write(folder, stem, &planned->measurement, error);
-}
-
-// `arena` holds the samples, which are not needed once they are in the folder.
-static bool measure(Conductor *conductor, Arena *arena, Planned *planned, const char *stem,
-                    size_t repetitions, Error *error) {
-    Measurement *measurement = &planned->measurement;
-    Request request = {
-        planned->programs,
-        passes_plan(arena, &conductor->study->host, &conductor->pmu, &planned->events, measurement),
-        repetitions, (double)measurement->point_count / (double)conductor->work};
-    if (!add_models(conductor, arena, planned, error) ||
-        !campaign_measure(arena, &conductor->campaign, &request, measurement, error))
-        return false;
-    warn_of(conductor, measurement);
-    conductor->grounds.scale = conductor->campaign.conditions.scale;
-    summary_derive(arena, &conductor->grounds, measurement);
-    return add_probes(conductor, arena, planned, stem, error) &&
-           records_write(conductor->folder, stem, measurement, error) &&
-           records_write_summary(conductor->folder, stem, measurement, error);
-}
-
-static bool measure_controls(Conductor *conductor, size_t which, Error *error) {
-    Study *study = conductor->study;
-    Chapter controls = {.name = "controls", .path = "controls.lua", .contents = notebook_builtin("controls")};
-    if (records_exist(conductor->folder, run_control_stems[which]))
-        return true;
-    if (!study_prepare(study, &controls, error))
-        return false;
-    Planned *planned = controls.measurements;
-    if (!measure(conductor, &study->arena, planned, run_control_stems[which], planned->declared.repetitions,
-                 error))
-        return false;
-    Measurement sets[CONTROLS_COUNT] = {planned->measurement};
-    controls_judge(&study->arena, arch.name, sets, &conductor->grounds);
-    return commit(conductor, error);
-}
-
-static bool measure_chapter(Conductor *conductor, const Chapter *chapter, Error *error) {
-    const Observer *observer = conductor->observer;
-    bool done = true;
-    for (Planned *planned = chapter->measurements;
-         done && planned < chapter->measurements + chapter->measurement_count; planned++) {
-        Arena arena = {0};
-        const char *name = arena_format(&arena, "%s/%s", chapter->name, planned->declared.name);
-        const char *stem = run_stem(&arena, chapter->name, planned->declared.name);
-        size_t repetitions =
-            conductor->options->repetitions ? conductor->options->repetitions : planned->declared.repetitions;
-        if (!records_exist(conductor->folder, stem)) {
-            observer->measurement(observer->context, name, &planned->measurement, false);
-            done = measure(conductor, &arena, planned, stem, repetitions, error) && commit(conductor, error);
-            if (done)
-                observer->measurement(observer->context, name, &planned->measurement, true);
-        }
-        arena_free(&arena);
-    }
-    return done;
-}
-
-static size_t points_left(const Study *study, const Folder *folder) {
-    size_t count = 0;
+// Those that the folder does not have yet.
+static Task *list_tasks(const Conductor *conductor, size_t *count) {
+    const Study *study = conductor->study;
+    Arena *arena = conductor->folder->arena;
+    Task *tasks = NULL;
+    bool selftest_due = !conductor->probe_started;
     for (const Chapter *chapter = study->chapters; chapter < study->chapters + study->chapter_count;
-         chapter++)
-        for (size_t i = 0; i < chapter->measurement_count; i++)
-            if (!records_exist(
-                    folder, run_stem(folder->arena, chapter->name, chapter->measurements[i].declared.name)))
-                count += chapter->measurements[i].declared.point_count;
-    return count;
+         chapter++) {
+        for (Planned *planned = chapter->measurements;
+             planned < chapter->measurements + chapter->measurement_count; planned++) {
+            const Declared *declared = &planned->declared;
+            const char *stem = run_stem(arena, chapter->name, declared->name);
+            if (records_exist(conductor->folder, stem))
+                continue;
+            size_t trials = PROBE_LOOP_TRIALS * task_probed_loops(conductor, planned);
+            trials += trials && selftest_due ? PROBE_SELFTEST_TRIALS : 0;
+            selftest_due &= !trials;
+            *PUSH(arena, tasks, *count) = (Task){
+                arena_format(arena, "%s/%s", chapter->name, declared->name), stem, planned,
+                conductor->options->repetitions ? conductor->options->repetitions : declared->repetitions,
+                .work = (double)declared->point_count + TRIAL_WORK * (double)trials};
+        }
+    }
+    return tasks;
 }
 
-// A resumed run keeps its scale, since one set of constants serves all its samples.
-static bool start(Conductor *conductor, Error *error) {
-    enum { CONTROL_POINTS = 8 };
+// A resumed run keeps its chain, its gate and its floor, since one scale serves all its samples.
+static bool learn(Conductor *conductor, double patience_seconds, Error *error) {
+    const Host *host = &conductor->study->host;
+    Folder *folder = conductor->folder;
+    LearntCore *learnt = &conductor->learnt;
+    Conditions *conditions = &conductor->campaign.conditions;
+    double most_seconds =
+        conductor->options->patience_seconds < 0 ? SURVEY_FIRST_WAIT_SECONDS : patience_seconds;
+    bool resumed = records_exist(folder, run_control_stems[CONTROLS_START]);
+    Scale stored;
+    learnt->hints = learn_hints(host, true);
+    if ((resumed && !run_read_scale(folder, &stored, error)) ||
+        !learn_core(folder->arena, host, fmin(SURVEY_SECONDS, fmax(patience_seconds / 2, 0.1)), most_seconds,
+                    pulse_while_learning, conductor, learnt, error))
+        return false;
+    conditions->patience.total_seconds = patience_seconds;
+    profile_start(&learnt->survey, &learnt->hints, conditions);
+    learn_keep(host, learnt, conditions);
+    if (resumed) {
+        learnt->thorough = false;
+        learnt->survey.profile.gate = stored.gate;
+        learnt->survey.profile.multiply_cycles = stored.multiply_cycles;
+        profile_start(&learnt->survey, &learnt->hints, conditions);
+        conditions->scale = stored;
+        conditions->primed_cycles =
+            text_equal(facts_get(&folder->facts, "primer"), "used") ? fmax(conditions->primed_cycles, 1) : 0;
+        learnt->earlier_doubt = facts_get(&folder->facts, FACT_GATE_DOUBT);
+    }
+    conditions->scale.format_1 = folder->format == 1;
+    conductor->grounds = (Grounds){conditions->scale, .calibration_error = LEAST_CALIBRATION_ERROR};
+    const char *problem = profile_problem(folder->arena, &learnt->survey);
+    if (problem)
+        warnings_add(conductor->study->warnings,
+                     "%s. The run goes on without waiting, and its timings will be noisy%s", problem,
+                     conditions->patience.futile ? "" : " until a quiet core is seen");
+    return true;
+}
+
+static bool start(Conductor *conductor, const Chapter *controls, const Task *tasks, size_t count,
+                  Error *error) {
     Study *study = conductor->study;
     Folder *folder = conductor->folder;
     Campaign *campaign = &conductor->campaign;
     const RunOptions *options = conductor->options;
-    const CpuRow *row = study->host.row;
-    *campaign = (Campaign){.seed = options->seed,
+    *campaign = (Campaign){.host = &study->host,
+                           .seed = options->seed,
                            .quick = text_equal(facts_get(&study->host.facts, "quick"), "true"),
-                           .supervision = {options->timeout_seconds, pulse, (void *)conductor->observer}};
-    size_t points = points_left(study, folder);
-    conductor->work = points + CONTROL_POINTS;
-    conductor->grounds.calibration_error = LEAST_CALIBRATION_ERROR;
+                           .supervision = {options->timeout_seconds, pulse, conductor},
+                           .total_work = (double)(2 * controls->measurements[0].declared.point_count +
+                                                  controls->measurements[1].declared.point_count)};
+    size_t points = 0;
+    for (const Task *task = tasks; task < tasks + count; task++) {
+        points += task->planned->declared.point_count;
+        campaign->total_work += task->work;
+    }
+    campaign->work_left = campaign->total_work;
     conductor->earlier_measuring_seconds = strtod(facts_get(&folder->facts, "measuring_seconds"), NULL);
     conductor->earlier_waiting_seconds = strtod(facts_get(&folder->facts, "waiting_seconds"), NULL);
-    double patience = options->patience_seconds < 0 ? conduct_default_patience(points, campaign->quick)
-                                                    : options->patience_seconds,
-           quiet;
-    campaign_start(campaign, &study->host, patience);
-    if (records_exist(folder, run_control_stems[CONTROLS_START]) &&
-        !run_read_scale(folder, &campaign->conditions.scale, error))
+    if (!learn(conductor,
+               options->patience_seconds < 0 ? conduct_default_patience(points, campaign->quick)
+                                             : options->patience_seconds,
+               error))
         return false;
-    pmu_check(folder->arena, &study->catalog, &study->host, &conductor->pmu);
+    pmu_check(folder->arena, &study->catalog, &study->host, campaign->conditions.scale.multiply_cycles,
+              &conductor->pmu);
     facts_set(folder->arena, &folder->facts, "pmu", conductor->pmu.summary);
-    bool known = row && !row->width_least;
-    double survey = known ? 0 : fmin(SURVEY_SECONDS, fmax(patience / 2, 0.1));
-    facts_set(folder->arena, &folder->facts, "gate_floor_source",
-              known ? arena_format(folder->arena, "this core's known width of %g", row->width)
-                    : arena_format(folder->arena,
-                                   "the best level seen in a survey of %.2g s and during the run", survey));
-    return known || campaign_survey(campaign, &study->host.cores, survey, &quiet, error);
+    return true;
 }
 
 bool conduct_run(Study *study, const RunOptions *options, const Observer *observer, Folder *folder,
                  Error *error) {
     Conductor conductor = {.study = study, .options = options, .observer = observer, .folder = folder};
+    Chapter controls = {.name = "controls", .path = "controls.lua", .contents = notebook_builtin("controls")};
     if (text_equal(facts_get(&folder->facts, "state"), "complete"))
         return true;
-    bool done = start(&conductor, error) && measure_controls(&conductor, CONTROLS_START, error);
-    for (size_t i = 0; done && i < study->chapter_count; i++)
-        done = measure_chapter(&conductor, &study->chapters[i], error);
+    conductor.probe_started = probe_recall(folder->arena, &folder->facts, &conductor.machine);
+    size_t count = 0;
+    Task *tasks = list_tasks(&conductor, &count);
+    bool done =
+        study_prepare(study, &controls, error) && start(&conductor, &controls, tasks, count, error) &&
+        task_take_controls(&conductor, &controls, CONTROLS_START, false, error) &&
+        (folder->format == 1 || task_take_controls(&conductor, &controls, CONTROLS_REGISTERS, false, error));
+    for (size_t i = 0; done && i < count; i++)
+        done = task_measure(&conductor, &tasks[i], false, error);
+    done = done && measure_again(&conductor, &controls, tasks, count, error) &&
+           task_take_controls(&conductor, &controls, CONTROLS_END, false, error);
     buffer_free(&conductor.reported);
-    if (!done || !measure_controls(&conductor, CONTROLS_END, error))
+    if (!done)
         return false;
+    if (conductor.grounds.distrust) // what was learnt may be the cause
+        cache_remove(&study->host);
+    else
+        learn_keep(&study->host, &conductor.learnt, &conductor.campaign.conditions);
     facts_set(folder->arena, &folder->facts, "state", "complete");
-    return commit(&conductor, error);
+    return task_commit(&conductor, error);
 }

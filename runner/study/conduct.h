@@ -4,10 +4,17 @@
 #include "study/home.h"
 
 typedef struct {
+    double done; // the fraction of the run's work
+    double waited_seconds, patience_left_seconds;
+    bool blocked;  // other runs hold every core
+    bool learning; // the core is being surveyed
+} RunProgress;
+
+typedef struct {
     // A measurement begins, or with `ended` set, is in the folder.
     void (*measurement)(void *context, const char *name, const Measurement *measurement, bool ended);
-    // Several times a second. `blocked`: other runs hold every core. Returning false stops the run.
-    bool (*pulse)(void *context, double done, double waited_seconds, bool blocked);
+    // Several times a second. Returning false stops the run.
+    bool (*pulse)(void *context, const RunProgress *run);
     void *context;
 } Observer;
 

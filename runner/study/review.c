@@ -208,6 +208,32 @@ void review_count_statuses(const Review *review, size_t counts[STATUS_COUNT]) {
                 counts[book->results[i]->points[j].status]++;
 }
 
+const char *review_why_untimed(const Review *review) {
+    size_t counts[STATUS_COUNT] = {0};
+    review_count_statuses(review, counts);
+    if (counts[STATUS_OK] || counts[STATUS_UNSTABLE])
+        return NULL;
+    const char *problem = facts_get(&review->run.folder.facts, FACT_GATE_PROBLEM);
+    if (counts[STATUS_NOISY])
+        return review->run.grounds.distrust ? review->run.grounds.distrust
+               : *problem                   ? problem
+                                            : "every timing is noisy, and decides no claim";
+    return counts[STATUS_SKIPPED] || counts[STATUS_FAILED] ? "every point was skipped or failed" : NULL;
+}
+
+size_t review_doubts(const Review *review, const char *doubts[MOST_DOUBTS]) {
+    const Run *run = &review->run;
+    const char *const all[MOST_DOUBTS] = {
+        run->grounds.distrust ? run->grounds.distrust : facts_get(&run->folder.facts, FACT_GATE_PROBLEM),
+        run->grounds.vector_distrust,
+        run->grounds.distrust ? NULL : facts_get(&run->folder.facts, FACT_GATE_DOUBT)};
+    size_t count = 0;
+    for (size_t i = 0; i < MOST_DOUBTS; i++)
+        if (all[i] && *all[i])
+            doubts[count++] = all[i];
+    return count;
+}
+
 void review_count_verdicts(const Review *review, size_t counts[VERDICT_COUNT]) {
     for (size_t i = 0; i < review->finding_count; i++)
         counts[review->findings[i].verdict]++;
@@ -248,7 +274,8 @@ bool review_store(Review *review, Error *error) {
     Folder *folder = &run->folder;
     bool stored = true;
     for (size_t i = 0; stored && i < CONTROLS_COUNT; i++)
-        stored = store_measurement(folder, run_control_stems[i], &run->controls[i], error);
+        stored = !run->controls[i].point_count ||
+                 store_measurement(folder, run_control_stems[i], &run->controls[i], error);
     for (const StoredNotebook *notebook = run->notebooks; notebook < run->notebooks + run->notebook_count;
          notebook++)
         for (size_t i = 0; stored && i < notebook->measurement_count; i++)

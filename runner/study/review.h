@@ -50,3 +50,8 @@ bool review_store(Review *review, Error *error);
 // Of the notebooks' points.
 void review_count_statuses(const Review *review, size_t counts[STATUS_COUNT]);
 void review_count_verdicts(const Review *review, size_t counts[VERDICT_COUNT]);
+// Why the run has points and yet no timing that can be trusted; else NULL.
+const char *review_why_untimed(const Review *review);
+enum { MOST_DOUBTS = 3 };
+// What the survey and the controls found wrong with the machine's timings. Returns how many.
+size_t review_doubts(const Review *review, const char *doubts[MOST_DOUBTS]);

@@ -2,6 +2,7 @@
 #include "study/standalone.h"
 
 #include "code/disassemble.h"
+#include "code/link.h"
 #include "measure/loader.h"
 
 #include <errno.h>
@@ -177,6 +178,7 @@ bool standalone_write(Buffer *source, const Program *program, const Point *point
     buffer_format(source,
                   "enum { POINTER_BYTES = %d, ENTRY_AT = %zu, REGISTERS_AT = %zu, STATE_BYTES = 8192 };\n",
                   kernel->bits / 8, layout.entry, layout.registers);
+    buffer_format(source, "enum { HUGE_PAGE = %" PRIu64 " };\n", link_huge_page_bytes());
     buffer_text(source, standalone_harness);
     return true;
 }

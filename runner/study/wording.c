@@ -51,7 +51,7 @@ const char *wording_estimate(Arena *arena, Status status, double value, double l
         return status >= STATUS_SKIPPED ? status_names[status] : "not finite";
     const char *number = wording_value(arena, value, low, high);
     if (status == STATUS_UNSTABLE && isfinite(low))
-        return arena_format(arena, "unstable: %s", wording_interval(arena, value, low, high));
+        return arena_format(arena, "%s (unstable: %s)", number, wording_interval(arena, value, low, high));
     if (high > low) {
         int decimals = decimals_for(value, low, high);
         double step = pow(10, -decimals),

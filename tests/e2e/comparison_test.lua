@@ -63,6 +63,19 @@ test("counts are compared too, but not by how many times next to nothing they ar
   expect.contains(said, "2 of 4 points", '"a" (n=2): page_faults (counted) from 0 to 1, +1\n', "from 4 to 5, +25.0%")
 end)
 
+test("a rare speed that only one run met is no change, but a shift of all speeds is", function()
+  local script = expect.script_of(expect.IDLE)
+  local function speeds(fast)
+    return function(_, repetition) return { cycles = repetition % 4 == 0 and fast + 1 or fast } end
+  end
+  staged.copy(staged.measure("few", script, 7), "steady", steady(4))
+  expect.shell("rm -r few")
+  staged.copy(staged.measure("few", script, 60), "mixed", speeds(4))
+  staged.copy("few", "slower", speeds(5))
+  expect.contains(compare(0, "steady", "mixed"), "0 of 1 point changed")
+  expect.contains(compare(0, "steady", "slower"), "1 of 1 point changed")
+end)
+
 test("noisy points and single repetitions decide nothing, and are not passed off as unchanged", function()
   local run = staged.measure("nb", SCRIPT:gsub("claim .*", ""), 3)
   staged.copy(run, "before", steady(10))

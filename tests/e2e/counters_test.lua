@@ -187,6 +187,22 @@ for _, case in ipairs {
   end)
 end
 
+test("a counter that the host holds unseen gets no event, not even one that could be 0", function()
+  for _, counters in ipairs { "port_0 port_1 port_4 port_5 port_6", "port_0 port_1 port_4 mite_uops port_6" } do
+    local result = run("model=0x5e counters=4 unseen=1", notebook(counters))
+    result:assert_counts("first", { port_0 = 1.25, port_1 = 1.5, port_4 = 1, port_6 = 1.75 })
+    result:assert_counts("second", counters:find("mite") and { mite_uops = 2.5 } or {})
+    assert(result:passes() == "4 2", result:passes())
+  end
+end)
+
+test("a PMU that has no instructions, or insists on leaving guests out, still counts", function()
+  local result = run(SKYLAKE .. " lacks=0x40000001", notebook("instructions"))
+  result:assert_counts("first", { cycles = 2.5 })
+  result:assert_unavailable("instructions", "this PMU has no such event")
+  run(SKYLAKE .. " guests=1", notebook("instructions")):assert_counts("first", { cycles = 2.5, instructions = 7 })
+end)
+
 test("an event that the PMU refuses costs only itself", function()
   local kernel_mode = "UOPS_ISSUED:ANY:k=1"
   local result = run(SKYLAKE .. " lacks=0x1a8", notebook("lsd_uops dsb_uops op_retired " .. kernel_mode))
@@ -263,7 +279,11 @@ test("merged ports are drawn merged, with the model's and the published ones add
   result:assert_counts("first", { port_2_3 = 0.875, port_4_9 = 1, port_7_8 = 0.125 })
   assert(not result:row("first", "port_2"))
   assert_has(result:pdf(), "0 1 2+3 4+9 5 6 7+8", "0.67")
-  assert_lacks(result:pdf(), "0.31") -- port 9 is not given, so 4+9 is not known
+  -- Port 9 is not given, so 4+9 is not known. The figure alone is searched, as the report has real timings.
+  cyclebook(nil, "report run -o again.pdf --figures figures")
+  local figure = harness.shell(("pdftotext -raw %s/figures/figure-1.pdf -"):format(harness.quote(harness.dir))).out
+  assert_has(figure, "0.67")
+  assert_lacks(figure, "0.31")
 end)
 
 local function modelled(result, kernel, model)

@@ -26,7 +26,7 @@ end
 test("the files, columns and order are the documented ones", function()
   expect.exit(expect.run(SCRIPT, "--repetitions", "3", "--seed", "12"), 0)
   expect.equal(expect.read("run/nb/script.lua"), SCRIPT)
-  expect.equal(expect.fact("run", "format") .. " " .. expect.fact("run", "seed"), "1 12")
+  expect.equal(expect.fact("run", "format") .. " " .. expect.fact("run", "seed"), "2 12")
   expect.contains(harness.cyclebook("--version").out, expect.fact("run", "version"))
   expect.contains(expect.fact("run", "command"), "nb.lua", "--seed 12")
   for _, key in ipairs { "cpu", "uarch", "estimator" } do
@@ -59,6 +59,12 @@ test("the files, columns and order are the documented ones", function()
     expect.equal(#expect.rows(samples, { point = point, repetition = 2 }) > 0, point < 8, "whether it has samples")
     expect.row(summary, { point = point, metric = "ns" })
   end
+end)
+
+test("a measurement or a notebook may be named like one of the folder's files", function()
+  expect.write("controls-end-x.lua", (expect.script_of(expect.IDLE):gsub('"m"', '"script"')))
+  local result = harness.cyclebook("run", "controls-end-x.lua", "-o", "run", "--patience", "0", "--repetitions", "1")
+  expect.contains(expect.exit(result, 0).out, "1 point: ")
 end)
 
 test("the summary follows from the samples, and the seed gives the order", function()
@@ -166,7 +172,7 @@ test("a damaged folder is an error that names the file, and an edited one a warn
     { "sed -i '3s/^[0-9]*/99/' nb/m.samples.csv", 1, "m.samples.csv, row 3", "`point`" },
     { "sed -i -E '3s/^(([0-9]*,){6})[0-9]*/\\11.2E+05/' nb/m.samples.csv", 1, "m.samples.csv, row 3", "1.2E+05" },
     { "sed -i 's/,007,/,7,/' nb/m.points.csv", 1, "m.points.csv", "`mode`" },
-    { "sed -i 's/^format,1/format,2/' run.csv", 1, "run.csv", "newer" },
+    { "sed -i 's/^format,2/format,3/' run.csv", 1, "run.csv", "newer" },
     { "sed -i '3p' nb/m.samples.csv", 1, "m.samples.csv" },
     { "truncate -s 60 nb/script.lua", 1, "script.lua" },
     { "truncate -s 17 nb/script.lua", 1, "script.lua" },

@@ -18,8 +18,8 @@ measure "late" { kernels = { kernel "k" { iterations = 1, c = [[
 local AWAIT = "n=0; while [ ! -e begun ] && [ $((n += 1)) -lt 3000 ]; do sleep 0.02; done"
 
 --- A shell's background jobs ignore SIGINT, so the run stays in the foreground.
-local function interrupted_by(signal)
-  expect.write("nb.lua", SCRIPT)
+local function interrupted_by(signal, script)
+  expect.write("nb.lua", script or SCRIPT)
   return expect.shell(([[
     (%s; kill -%s "$(cat pid)") &
     sh -c 'echo $$ >pid; exec "$@"' sh %s -o run --seed 5 --timeout 100
@@ -47,6 +47,21 @@ for _, signal in ipairs { "KILL", "INT", "TERM" } do
     expect.that(expect.read("again.pdf") == expect.read("run/report.pdf"), "the redrawn report differs")
   end)
 end
+
+test("--resume keeps the probe's self-test, and heeds the first controls", function()
+  expect.x86()
+  local probed = ('measure "%%s" { counters = { "ports" }, kernels = { kernel "k" { %s } } }\n'):format(expect.IDLE)
+  interrupted_by("KILL", probed:format("first") .. SCRIPT .. probed:format("last"))
+  local function selftest()
+    return expect.read("run/probe-samples.csv") .. expect.shell("grep -E '^(units|costs|probe):' run/run.csv").out
+  end
+  local before = selftest()
+  expect.edit("run/run.csv", "ticks_per_second,%d+", "ticks_per_second,100000000") -- as slow as an emulator
+  expect.write("go", "")
+  expect.contains(expect.exit(resume(), 0).err, "nb/late: 1 noisy")
+  expect.that(selftest() == before, "the self-test was replaced")
+  expect.equal(#expect.rows(expect.csv("run/nb/last.probe.csv"), { metric = "unit_load" }), 1)
+end)
 
 test("--resume refuses a changed script, other options and another CPU", function()
   interrupted_by("KILL")

@@ -1,5 +1,7 @@
--- The port probe. What it reads depends on a quiet core, so that is the benchmark's to judge.
+-- The port probe. How well it reads is the benchmark's to judge.
+local expect = require "expect"
 local harness = require "harness"
+local quiet = require "quiet"
 
 local SCRIPT = [[
 local m = measure "m" { counters = { "ports" }, kernels = {
@@ -33,4 +35,19 @@ harness.test("every unit of an assembly kernel has a figure with an interval, or
   assert(harness.shell("pdftotext " .. harness.dir .. "/run/report.pdf -").out:find("probed by timing"))
   assert(harness.cyclebook("report", "run", "-o", "again.pdf").status == 0)
   assert(harness.read(harness.dir .. "/again.pdf") == harness.read(harness.dir .. "/run/report.pdf"))
+end)
+
+harness.test("on a quiet core, a loop of loads has its loads", function()
+  expect.x86()
+  if harness.sanitized then
+    harness.skip("it waits for a quiet core, which once is enough")
+  end
+  expect.write("p.lua", [[measure "m" { counters = { "ports" }, kernels = {
+    kernel "k" { body = "mov rax, [rsp - 8]\n mov rbx, [rsp - 16]\n mov rcx, [rsp - 24]" } } }]])
+  quiet.attempt(function()
+    expect.exit(expect.shell('rm -rf run && "$CYCLEBOOK" run p.lua -o run --patience 60'), 0)
+    local loads = expect.row(expect.csv("run/p/m.probe.csv"), { metric = "unit_load" })
+    expect.that(loads.value ~= "", "the loads have no figure: %s", loads.note)
+    expect.that(math.abs(loads.value - 3) < 0.5, "three loads read %s", loads.value)
+  end)
 end)

@@ -1,4 +1,5 @@
 -- Results that the instruments cannot support decide no claim.
+local expect = require "expect"
 local harness = require "harness"
 
 local function run(script)
@@ -17,12 +18,9 @@ harness.test("a sample of two instructions has an interval as wide as the clock'
   local result = run(("measure 'm' { kernels = { %s } }"):format(KERNEL:format("iterations = 2")))
   assert(result.status == 0, result.err)
   local sample = harness.csv(harness.dir .. "/run/r/m.samples.csv")[1]
-  for _, row in ipairs(harness.csv(harness.dir .. "/run/r/m.summary.csv")) do
-    if row.origin == "calibrated" then
-      assert(row.high - row.value > 0.5, ("%s to %s, with %s ticks of overhead"):format(row.low, row.high,
-        sample.overhead_ticks))
-    end
-  end
+  local row = expect.row(expect.csv("run/r/m.summary.csv"), { origin = "calibrated" })
+  assert(row.high - row.value > 0.5, ("%s to %s, with %s ticks of overhead"):format(row.low, row.high,
+    sample.overhead_ticks))
 end)
 
 harness.test("which point is slowest, a value kept between calls, and a mistyped kernel give no verdict", function()

@@ -1,6 +1,5 @@
 // The scripted perf_event_open: it admits, schedules and reads one group of events as Linux does.
 #include "base/random.h"
-#include "base/text.h"
 #include "measure/perf.h"
 #include "stand_in.h"
 
@@ -16,7 +15,7 @@ int scripted_open(const struct perf_event_attr *attributes, int leader) INSTEAD_
 bool scripted_enable(int leader) INSTEAD_OF(perf_enable);
 ssize_t scripted_read(int leader, void *values, size_t bytes) INSTEAD_OF(perf_read);
 void scripted_close(int descriptor) INSTEAD_OF(perf_close);
-int scripted_pmu_type(const char *name) INSTEAD_OF(perf_pmu_type);
+int scripted_pmu_type(int cpu) INSTEAD_OF(perf_pmu_type);
 int scripted_paranoid(void) INSTEAD_OF(perf_paranoid);
 
 typedef struct {
@@ -47,8 +46,7 @@ static Opened decode(const struct perf_event_attr *attributes) {
     return event;
 }
 
-// Admission assumes an empty PMU; only scheduling meets the watchdog.
-static bool fits(size_t count, bool watchdog) {
+static long general_counters(size_t count, bool watchdog) {
     bool cycles_free = !watchdog, instructions_free = true;
     long general = 0;
     for (const Opened *event = group.events; event < group.events + count; event++) {
@@ -59,7 +57,17 @@ static bool fits(size_t count, bool watchdog) {
         else
             general += event->hardware && !event->dormant;
     }
-    return general <= scenario("counters");
+    return general;
+}
+
+// Admission assumes an empty PMU; only scheduling meets the watchdog.
+static bool fits(size_t count, bool watchdog) {
+    return general_counters(count, watchdog) <= scenario("counters");
+}
+
+static bool takes_last_counter(size_t index) {
+    return general_counters(index, false) < scenario("counters") &&
+           general_counters(index + 1, false) == scenario("counters");
 }
 
 int scripted_open(const struct perf_event_attr *attributes, int leader) {
@@ -68,6 +76,8 @@ int scripted_open(const struct perf_event_attr *attributes, int leader) {
     Opened event = group.events[group.count] = decode(attributes);
     if (scripted_paranoid() > 2 || (scripted_paranoid() == 2 && !attributes->exclude_kernel))
         return -EACCES;
+    if (event.hardware && scenario("guests") && !attributes->exclude_guest)
+        return -EOPNOTSUPP;
     if (event.hardware && scenario("refuse"))
         return (int)-scenario("refuse");
     if (event.hardware && event.config == (uint64_t)scenario("lacks"))
@@ -103,7 +113,7 @@ void count_work(Work work, uint64_t trips) {
     group.enabled_ns += WORK_NS;
     group.running_ns += (uint64_t)(WORK_NS * share);
     for (Opened *event = group.events; event < group.events + group.count; event++)
-        if (!reads_zero(event))
+        if (!reads_zero(event) && !(scenario("unseen") && takes_last_counter((size_t)(event - group.events))))
             event->count += share * (FIXED_COST + (double)trips * rate_of(event->config, work) *
                                                       (1 + (double)scenario("excess") / 100));
 }
@@ -126,8 +136,8 @@ void scripted_close(int descriptor) {
         memset(&group, 0, sizeof group);
 }
 
-int scripted_pmu_type(const char *name) {
-    return !scenario("atom") ? -1 : text_equal(name, "cpu_atom") ? TYPE_ATOM : TYPE_CORE;
+int scripted_pmu_type(int cpu) {
+    return !scenario("atom") ? -1 : scenario("atom") == 1 + cpu ? TYPE_ATOM : TYPE_CORE;
 }
 
 int scripted_paranoid(void) {

@@ -1,19 +1,21 @@
 // The scripted processor: what it says it is, and what its work amounts to.
 #include "arch/arch.h"
+#include "base/random.h"
 #include "stand_in.h"
 
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { SKYLAKE = 0x5e, RBX = 3, REGISTERS = 16 };
+enum { SKYLAKE = 0x5e, RBX = 3, REGISTERS = 16, CHAIN_TRIP_CYCLES = 48 };
 
 void scripted_identify(CpuIdentity *identity) INSTEAD_OF(arch_identify);
 uint64_t scripted_context_run(void *context, uint64_t entry) INSTEAD_OF(arch_context_run);
 void scripted_known_loop(uint64_t trips) INSTEAD_OF(arch_known_loop);
-uint64_t scripted_time_chain(uint64_t trips) INSTEAD_OF(arch_time_chain);
+uint64_t scripted_time_reference(Reference loop, uint64_t trips) INSTEAD_OF(arch_time_reference);
 uint64_t real_context_run(void *context, uint64_t entry) THE_REAL(arch_context_run);
-uint64_t real_time_chain(uint64_t trips) THE_REAL(arch_time_chain);
+uint64_t real_time_reference(Reference loop, uint64_t trips) THE_REAL(arch_time_reference);
 
 long scenario(const char *key) {
     const char *words = getenv("CYCLEBOOK_STAND_IN"), *found = words ? strstr(words, key) : NULL;
@@ -48,7 +50,7 @@ static const struct {
 };
 
 double rate_of(uint64_t config, Work work) {
-    const double cycles[] = {5, arch.chain_trip_cycles, 2.5, 4},
+    const double cycles[] = {5, CHAIN_TRIP_CYCLES, 2.5, 4},
                  instructions[] = {arch.known_trip_instructions, 18, 7, 9};
     if (config == CONFIG_CYCLES || config == CONFIG_INSTRUCTIONS)
         return config == CONFIG_CYCLES ? cycles[work] : instructions[work];
@@ -78,7 +80,13 @@ void scripted_known_loop(uint64_t trips) {
     count_work(WORK_KNOWN_LOOP, trips);
 }
 
-uint64_t scripted_time_chain(uint64_t trips) {
-    count_work(WORK_CHAIN, trips);
-    return real_time_chain(trips);
+// A trip of either chain takes CHAIN_TRIP_CYCLES, as it does where a multiply takes 3. With `scatter`, the
+// other loops read as they do beside a sibling thread that never rests.
+uint64_t scripted_time_reference(Reference loop, uint64_t trips) {
+    static _Thread_local Random random;
+    if (loop <= REFERENCE_ADD)
+        count_work(WORK_CHAIN, trips);
+    double ticks = (double)real_time_reference(loop, trips);
+    bool busy = loop > REFERENCE_ADD && scenario("scatter") && access("busy", F_OK) == 0;
+    return (uint64_t)(busy ? ticks * (1.3 + random_uniform(&random)) : ticks);
 }

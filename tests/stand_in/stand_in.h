@@ -5,6 +5,9 @@
 //   atom       1 + the number of the one CPU that is an Atom core; makes the part hybrid
 //   counters   general counters, beside the fixed ones for cycles and instructions
 //   watchdog   the NMI watchdog holds the fixed counter for cycles
+//   unseen     the host's watchdog holds the last general counter, whose event reads 0
+//   scatter    the NOP loops run at no steady speed while there is a file named "busy"
+//   guests     events are refused unless they leave guests out
 //   paranoid   kernel.perf_event_paranoid
 //   refuse     the errno for every hardware event
 //   lacks      a raw config that is refused with ENOENT

@@ -216,7 +216,9 @@ function expect.kernels(cases, ...)
       if case.failed or case.skipped then
         expect.equal(row.status, case.failed and "failed" or "skipped", "the status, noted " .. row.note)
         expect.contains(row.note, table.unpack(case.failed or case.skipped))
-      elseif not (case.may_skip and row.status == "skipped") then
+      elseif case.may_skip and row.status == "skipped" then
+        harness.skip_case(row.kernel .. ": " .. row.note)
+      else
         expect.measured(row)
       end
     end

@@ -21,10 +21,11 @@ function harness.exists(path)
   return file ~= nil
 end
 
---- Returns { status, out, err }. A signal gives 128 plus its number.
+--- Returns { status, out, err }. A signal gives 128 plus its number. The user's own cache is left alone.
 function harness.shell(command)
   local errors = os.tmpname()
-  local pipe = assert(io.popen(("( %s\n) </dev/null 2>%s"):format(command, errors)))
+  local cache = harness.build and "export XDG_CACHE_HOME=" .. harness.quote(harness.build .. "/cache") or ":"
+  local pipe = assert(io.popen(("%s; ( %s\n) </dev/null 2>%s"):format(cache, command, errors)))
   local out = pipe:read("a")
   local _, how, code = pipe:close()
   local result = { status = how == "signal" and 128 + code or code, out = out, err = harness.read(errors) }
@@ -87,6 +88,11 @@ function harness.skip(reason)
   error({ [SKIP] = reason })
 end
 
+--- Says aloud that the host cannot do one case of the running test, which goes on.
+function harness.skip_case(reason)
+  table.insert(harness.skipped_cases, reason)
+end
+
 local declared
 
 function harness.test(name, body)
@@ -101,7 +107,7 @@ end
 
 --- Returns "passed", "failed" or "skipped", and why.
 function harness.perform(test)
-  harness.dir = harness.line("mktemp -d")
+  harness.dir, harness.skipped_cases = harness.line("mktemp -d"), {}
   local passed, problem = xpcall(test.body, function(raised)
     return type(raised) == "table" and raised or debug.traceback(raised, 2)
   end)

@@ -7,7 +7,7 @@ local staged = {}
 local CHAIN, OVERHEAD, ITERATIONS = 15000, 50, 100000
 local FACTS = {
   ticks_per_second = 3000000000, calibration_cycles = CHAIN, gate_slots = 4 * CHAIN, gate_floor_cycles = CHAIN,
-  seed = 1, uarch = "zen3", cpu_id = "a staged CPU",
+  seed = 1, uarch = "zen3", cpu_id = "a staged CPU", multiply_cycles = 3, gate_doubt = "", gate_problem = "",
 }
 local CONTROLS = { add = 1, multiply = 3 }
 
@@ -49,8 +49,9 @@ function staged.measure(name, script, repetitions)
   return name
 end
 
---- Copies the run `from`. `read(point, repetition)` gives { cycles, page_faults, busy }; `facts` replace run.csv's.
-function staged.copy(from, name, read, facts)
+--- Copies the run `from`. `read(point, repetition)` gives { cycles, page_faults, busy }; `facts` replace run.csv's,
+--- and `controls` the cycles of the controls that it names.
+function staged.copy(from, name, read, facts, controls)
   expect.exit(expect.shell(("cp -r %s %s"):format(from, harness.quote(name))), 0)
   rewrite(name .. "/run.csv", function(row)
     row.value = (facts or {})[row.key] or FACTS[row.key] or row.value
@@ -59,7 +60,7 @@ function staged.copy(from, name, read, facts)
     local stem = entry.file:match("(.*)samples%.csv$")
     if stem then
       rewrite_samples(name .. "/" .. stem, stem:find("/") and read or function(point)
-        return { cycles = CONTROLS[point.kernel] or 10 }
+        return { cycles = (controls or {})[point.kernel] or CONTROLS[point.kernel] or 10 }
       end)
     end
   end

@@ -60,7 +60,7 @@ static bool is_generic(const Event *event, uint32_t config) {
 }
 
 static bool is_raw(const Event *event, uint64_t config) {
-    int type = perf_pmu_type("cpu_core");
+    int type = perf_pmu_type(0);
     return event->attributes.type == (type < 0 ? PERF_TYPE_RAW : (uint32_t)type) &&
            event->attributes.config == config && !event->attributes.config1;
 }
@@ -161,9 +161,11 @@ static const struct {
     {INTEL, "aa ac b5", 4, CORE, "redwood-cove-client", "mtl_rwc"},
     {INTEL, "aa ac b5 af b6", 4, ATOM, "crestmont", ""},
     {INTEL, "bd", 1, CORE, "lunar-lake", "lnl_lnc"},
+    {INTEL, "cc", 1, CORE, "panther-lake", ""},
+    {INTEL, "cc dd", 1, ATOM, "darkmont", ""},
     {INTEL, "c5 c6", 2, CORE, "arrow-lake", "arl_lnc"},
     {INTEL, "bd c5 c6", 2, ATOM, "skymont", ""},
-    {INTEL, "1a 2c 57 5c cc ff", 0, 0, "", ""},
+    {INTEL, "1a 2c 57 5c ff", 0, 0, "", ""},
     {"GenuineIntel", 15, "2a 55", 0, 0, "", ""},
     {AMD, 0x17, "1 8 11 18 20", 1, 0, "zen", ""},
     {AMD, 0x17, "31 47 60 68 71 90 a0", 0, 0, "zen2", "zen2"},
@@ -176,6 +178,7 @@ static const struct {
     {"HygonGenuine", 0x18, "0", 1, 0, "", ""},
     {ARM, "d0c", 1, 0, "neoverse-n1", "arm_n1"},
     {ARM, "d49", 0, 0, "neoverse-n2", "arm_n2"},
+    {ARM, "d49", 3, 0, "neoverse-n2", "arm_n2"},
     {ARM, "d40", 1, 0, "neoverse-v1", "arm_v1"},
     {ARM, "d4f", 1, 0, "neoverse-v2", "arm_v2"},
     {ARM, "d8e", 0, 0, "neoverse-n3", ""},
@@ -308,8 +311,27 @@ static void a_mistyped_event_gets_a_suggestion(void **state) {
     assert_suggests("skylake", "sky::IDQ:DSB_UOPS", "IDQ:DSB_UOPS");
 }
 
+static void an_event_that_a_stepping_miscounts_is_unavailable_there(void **state) {
+    (void)state;
+    for (unsigned stepping = 2; stepping <= 3; stepping++) {
+        Host host = {.row = catalog_find_cpu(&catalog, &(CpuIdentity){"0x41", .model = 0xd49, stepping})};
+        Events events = resolve(host, "stall_slot_frontend stall_slot_backend r3e");
+        assert_int_equal(events.list[0].unavailable != NULL, stepping < 3);
+        assert_true(!events.list[1].unavailable && !events.list[2].unavailable);
+    }
+}
+
+static void a_list_of_cpus_is_read_as_sysfs_writes_it(void **state) {
+    (void)state;
+    for (int cpu = 0; cpu < 16; cpu++)
+        assert_int_equal(cores_list_has("0-3,8,10-11", cpu), cpu < 4 || cpu == 8 || cpu == 10 || cpu == 11);
+    assert_false(cores_list_has("", 0));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_event_that_a_stepping_miscounts_is_unavailable_there),
+        cmocka_unit_test(a_list_of_cpus_is_read_as_sysfs_writes_it),
         cmocka_unit_test(every_event_is_encoded_as_its_vendor_says),
         cmocka_unit_test(libpfm_takes_the_names_in_the_tables),
         cmocka_unit_test(each_model_is_recognised),

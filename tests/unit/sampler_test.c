@@ -1,19 +1,21 @@
-// Replays recorded and synthetic machines through the real gate, sampler and summary.
+// Replays synthetic kernels through the real sampler and summary. survey_test.c has the recorded cores.
 #include "base/random.h"
-#include "measure/bench.h"
-#include "measure/campaign.h"
+#include "measure/reference.h"
+#include "measure/repetitions.h"
+#include "measure/sampler.h"
 #include "measure/summary.h"
 
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include <cmocka.h>
 
+#include "tests/support/near.h"
+
 static const double TICKS_PER_SECOND = 2.4e9, WIDTH = 6;
-enum { OVERHEAD_TICKS = 70, TRACE_ROWS = 2000, TRACE_ITERATIONS = 4096, REPETITIONS = 7 };
+enum { OVERHEAD_TICKS = 70, ITERATIONS = 4096, REPETITIONS = 7 };
 
 typedef struct Machine {
     double now;
@@ -29,8 +31,6 @@ typedef struct Machine {
     uint64_t calls_since_load;
     double running_seconds; // of the kernel, in this visit
     Random random;
-    uint64_t (*trace)[3]; // calibration, gate and kernel ticks, in place of all the above
-    size_t row;
     Conditions conditions;
 } Machine;
 
@@ -53,14 +53,13 @@ static Reading read_gate(void *context, bool before) {
     Machine *machine = context;
     const Scale *scale = &machine->conditions.scale;
     (void)before;
-    if (machine->trace) {
-        const uint64_t *row = machine->trace[++machine->row % TRACE_ROWS];
-        machine->now += (double)(row[0] + row[1]) / TICKS_PER_SECOND;
-        return (Reading){row[0], row[1]};
-    }
     Reading reading = {.chain = spend(machine, (double)scale->calibration_cycles)};
     reading.gate = spend(machine, (double)scale->gate_slots / WIDTH * (is_busy(machine) ? 2 : 1));
     return reading;
+}
+
+static uint64_t time_chain(void *context, Reference loop) {
+    return spend(context, (double)reference_units(loop, (Timer){TICKS_PER_SECOND, 1}));
 }
 
 static uint64_t prime(void *context) {
@@ -79,10 +78,7 @@ static bool call(void *context, uint64_t iterations, Taken *taken) {
     cycles += machine->cold_cycles * exp(-machine->running_seconds / 0.3e-3);
     cycles *=
         (is_busy(machine) ? 1.9 : 1) * (1 + 0.1 * machine->rung) * (machine->calls_since_load++ ? 1 : 5);
-    taken->sample.ticks =
-        OVERHEAD_TICKS + (machine->trace
-                              ? machine->trace[machine->row % TRACE_ROWS][2]
-                              : spend(machine, machine->once_cycles + cycles * (double)iterations));
+    taken->sample.ticks = OVERHEAD_TICKS + spend(machine, machine->once_cycles + cycles * (double)iterations);
     taken->sample.cpu = machine->core;
     machine->running_seconds += machine->now - start;
     return true;
@@ -107,14 +103,20 @@ static bool reload(void *context) {
 }
 
 static Rig rig_of(Machine *machine) {
-    return (Rig){machine, seconds, read_gate, prime, call, measure_overhead, move, reload};
+    return (Rig){machine, seconds, read_gate, time_chain, prime, call, measure_overhead, move, reload};
 }
 
+// As a survey that found the core quiet at this width would leave it.
 static void start(Machine *machine, double width, double patience_seconds) {
-    machine->conditions = (Conditions){.scale = bench_scale(TICKS_PER_SECOND),
-                                       .patience = {patience_seconds, 0, 1},
-                                       .primed = machine->rung > 0};
-    gate_start(&machine->conditions.gate, &machine->conditions.scale, width);
+    Conditions *conditions = &machine->conditions;
+    *conditions = (Conditions){.scale = reference_scale((Timer){TICKS_PER_SECOND, 1}, 3, REFERENCE_NOPS),
+                               .patience.total_seconds = patience_seconds,
+                               .primed_cycles = machine->rung > 0};
+    conditions->scale.gate_floor_cycles = (double)conditions->scale.gate_slots / width;
+    for (int i = 0; i < 200; i++)
+        levels_add(&conditions->gate.levels, 1 / width);
+    patience_begin(&conditions->patience, 1, 0);
+    conditions->patience.done = 1;
 }
 
 typedef struct {
@@ -144,50 +146,20 @@ static Arena arena;
 
 static const Estimate *judge(const Machine *machine, Visited *visited, const char *metric) {
     Measurement measurement = {.points = &visited->point, .point_count = 1};
-    summary_derive(&arena, &(Grounds){machine->conditions.scale, LEAST_CALIBRATION_ERROR, NULL},
+    summary_derive(&arena,
+                   &(Grounds){machine->conditions.scale, .calibration_error = LEAST_CALIBRATION_ERROR},
                    &measurement);
     return point_estimate(&visited->point, metric, ORIGIN_COUNT);
 }
 
 static const Estimate *measure(Machine *machine, Visited *visited) {
-    visit(machine, (Visit){.iterations = TRACE_ITERATIONS}, REPETITIONS, visited);
+    visit(machine, (Visit){.iterations = ITERATIONS}, REPETITIONS, visited);
     return judge(machine, visited, "cycles");
 }
-
-#define assert_near(value, expected, tolerance)                                                              \
-    do {                                                                                                     \
-        if (!(fabs((value) - (expected)) <= (tolerance)))                                                    \
-            fail_msg("%g is not within %g of %g", (double)(value), (double)(tolerance), (double)(expected)); \
-    } while (0)
 
 static void assert_steady(const Estimate *estimate, double value, double tolerance) {
     assert_string_equal(status_names[estimate->status], "ok");
     assert_near(estimate->value, value, value * tolerance);
-}
-
-static void recorded_shared_core_gives_the_quiet_speed(void **state) {
-    static uint64_t trace[TRACE_ROWS][3];
-    double ungated[TRACE_ROWS];
-    char line[128];
-    (void)state;
-    FILE *file = fopen("tests/traces/zen3-shared-core.csv", "r");
-    assert_non_null(fgets(line, sizeof line, file));
-    for (size_t i = 0; i < TRACE_ROWS; i++) {
-        char *at = fgets(line, sizeof line, file);
-        assert_non_null(at);
-        for (size_t j = 0; j < 3; j++, at++)
-            trace[i][j] = strtoull(at, &at, 10);
-        ungated[i] = (double)trace[i][2] / (double)trace[i][0] *
-                     (double)bench_scale(TICKS_PER_SECOND).calibration_cycles / TRACE_ITERATIONS;
-    }
-    fclose(file);
-    assert_true(stats_median(ungated, TRACE_ROWS) > 10.25 * 1.05);
-    for (size_t first = 0; first < TRACE_ROWS; first += 200) {
-        Machine machine = {.trace = trace, .row = first};
-        Visited visited;
-        start(&machine, WIDTH, 10);
-        assert_steady(measure(&machine, &visited), 10.25, 0.005); // 41 µops on four ALUs
-    }
 }
 
 static void a_busy_sibling_throughout_is_noisy_and_ends(void **state) {
@@ -231,24 +203,57 @@ static void an_unknown_core_convicts_earlier_samples_when_its_floor_drops(void *
     Machine machine = {.cycles = 10, .busy_until = 1, .jitter = 0.001};
     Visited early, late;
     (void)state;
-    start(&machine, 0, 10);
+    start(&machine, WIDTH / 2, 10);
     assert_steady(measure(&machine, &early), 19, 0.01); // nothing yet shows that the core can do better
-    Rig rig = rig_of(&machine);
-    sampler_survey(&rig, &machine.conditions, 1.5);
+    machine.now = 1;
     assert_steady(measure(&machine, &late), 10, 0.002);
     assert_int_equal(judge(&machine, &early, "cycles")->status, STATUS_NOISY);
 }
 
-static void stray_fast_readings_do_not_lower_the_floor(void **state) {
-    Machine machine = {0};
-    Conditions *conditions = &machine.conditions;
+static void one_measurement_leaves_patience_for_the_others(void **state) {
+    enum { MEASUREMENTS = 10 };
+    Machine machine = {.cycles = 10, .busy_until = INFINITY};
+    Patience *patience = &machine.conditions.patience;
+    Visited visited;
     (void)state;
-    start(&machine, WIDTH, 0);
-    for (int i = 0; i < 20000; i++) {
-        Reading reading = {i % 1000 ? 12000 : 15000, 12000};
-        gate_learn(&conditions->gate, &conditions->scale, reading, reading);
+    start(&machine, WIDTH, 1);
+    for (int later = MEASUREMENTS - 1; later >= 0; later--) {
+        patience_begin(patience, 1.0 / MEASUREMENTS, (double)later / MEASUREMENTS);
+        patience->done = 1;
+        measure(&machine, &visited);
+        double waited = patience->spent_seconds - patience->start_seconds;
+        assert_true(waited >= 0.5 / MEASUREMENTS && waited < 0.31);
     }
-    assert_near((double)conditions->scale.gate_slots / conditions->scale.gate_floor_cycles, WIDTH, 0.02);
+    assert_near(patience->spent_seconds, 1, 0.001);
+}
+
+static void an_interrupt_is_no_part_of_a_mean(void **state) {
+    Machine machine = {.cycles = 4, .other_mode = 5};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    double mean = measure(&machine, &visited)->value;
+    visited.samples[2].ticks *= 4; // is pulled in to the slower speed
+    assert_near(judge(&machine, &visited, "cycles")->value, mean + 1.0 / 35, 0.001);
+}
+
+static void counted_cycles_have_their_own_resolution_and_say_when_they_disagree(void **state) {
+    Machine machine = {.cycles = 10};
+    Visited visited;
+    Counter counter = {"cycles", .proven = true};
+    (void)state;
+    start(&machine, WIDTH, 10);
+    measure(&machine, &visited);
+    for (uint64_t counted = 10; counted >= 5; counted -= 5) {
+        Count count = {counted * ITERATIONS + 1024, 1024};
+        for (size_t i = 0; i < visited.point.sample_count; i++)
+            visited.samples[i].counts = &count;
+        summary_derive(&arena, &(Grounds){.scale = machine.conditions.scale},
+                       &(Measurement){.points = &visited.point, 1, &counter, 1});
+        const Estimate *cycles = point_estimate(&visited.point, "cycles", ORIGIN_COUNTED);
+        assert_near(cycles->high - cycles->value, 512.0 / ITERATIONS, 1e-9);
+        assert_int_equal(cycles->note && strstr(cycles->note, "calibrated ones (10)"), counted == 5);
+    }
 }
 
 static void a_clock_that_slows_moves_time_and_not_cycles(void **state) {
@@ -286,7 +291,7 @@ static void a_primer_that_never_works_is_given_up(void **state) {
     (void)state;
     start(&machine, WIDTH, 10);
     assert_steady(measure(&machine, &visited), 3.3, 0.001);
-    assert_false(machine.conditions.primed);
+    assert_true(machine.conditions.primed_cycles == 0);
 }
 
 static void two_modes_are_both_shown(void **state) {
@@ -297,9 +302,10 @@ static void two_modes_are_both_shown(void **state) {
     const Estimate *cycles = measure(&machine, &visited);
     assert_int_equal(cycles->status, STATUS_UNSTABLE);
     assert_int_equal(cycles->mode_count, 2);
-    assert_near(cycles->value, 4, 0.02);
+    assert_near(cycles->value, 30 / 7.0, 0.02);
+    assert_near(cycles->modes[0].value, 4, 0.02);
     assert_near(cycles->modes[1].value, 5, 0.02);
-    assert_true(cycles->low < 4.02 && cycles->high > 4.98);
+    assert_true(cycles->low < 13 / 3.0 && cycles->high > 13 / 3.0);
 }
 
 static void equal_samples_are_no_surer_than_the_calibration(void **state) {
@@ -309,7 +315,7 @@ static void equal_samples_are_no_surer_than_the_calibration(void **state) {
     start(&machine, WIDTH, 10);
     const Estimate *cycles = measure(&machine, &visited);
     assert_steady(cycles, 10, 1e-4);
-    double clock = (OVERHEAD_TICKS / 2.0 + 1) / 0.8 / TRACE_ITERATIONS; // at 0.8 ticks a cycle
+    double clock = (OVERHEAD_TICKS / 2.0 + 1) / 0.8 / ITERATIONS; // at 0.8 ticks a cycle
     assert_near(cycles->high - cycles->value, hypot(10 * LEAST_CALIBRATION_ERROR, clock), 1e-4);
 }
 
@@ -318,7 +324,7 @@ static void one_repetition_has_no_interval(void **state) {
     Visited visited;
     (void)state;
     start(&machine, WIDTH, 10);
-    visit(&machine, (Visit){.iterations = TRACE_ITERATIONS}, 1, &visited);
+    visit(&machine, (Visit){.iterations = ITERATIONS}, 1, &visited);
     const Estimate *cycles = judge(&machine, &visited, "cycles");
     assert_steady(cycles, 10, 0.005);
     assert_true(isnan(cycles->low) && isnan(cycles->high));
@@ -339,7 +345,7 @@ static void a_first_call_is_taken_again_only_after_reloading(void **state) {
     Visited visited;
     (void)state;
     start(&machine, WIDTH, 10);
-    visit(&machine, (Visit){.iterations = TRACE_ITERATIONS, .call = 1}, REPETITIONS, &visited);
+    visit(&machine, (Visit){.iterations = ITERATIONS, .call = 1}, REPETITIONS, &visited);
     assert_steady(judge(&machine, &visited, "cycles"), 50, 0.001);
     assert_int_equal(machine.reloads, 1);
 }
@@ -379,20 +385,22 @@ static void time_that_grows_with_the_square_is_noticed(void **state) {
 
 static void pilots_that_scatter_ask_for_more_repetitions(void **state) {
     (void)state;
-    assert_int_equal(campaign_repetitions((double[]){3, 3.001, 3.002, 3, 9}, 5, 0.002, false), 7);
-    assert_int_equal(campaign_repetitions((double[]){3, 3.03, 3.06, 3, 3.06}, 5, 0.002, false), 11);
-    assert_int_equal(campaign_repetitions((double[]){3, 4, 3, 4, 3}, 5, 0.002, false), 15);
-    assert_int_equal(campaign_repetitions((double[]){3, 4, 3, 4, 3}, 5, 2, false), 5);
+    assert_int_equal(repetitions_at_first((double[]){3, 3.001, 3.002, 3, 9}, 5, 0.002, false, false), 7);
+    assert_int_equal(repetitions_at_first((double[]){3, 3.03, 3.06, 3, 3.06}, 5, 0.002, false, false), 11);
+    assert_int_equal(repetitions_at_first((double[]){3, 4, 3, 4, 3}, 5, 0.002, false, false), 15);
+    assert_int_equal(repetitions_at_first((double[]){3, 3, 3, 3, 3}, 5, 0.002, true, false), 15);
+    assert_int_equal(repetitions_at_first((double[]){3, 4, 3, 4, 3}, 5, 2, true, false), 5);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(recorded_shared_core_gives_the_quiet_speed),
         cmocka_unit_test(a_busy_sibling_throughout_is_noisy_and_ends),
         cmocka_unit_test(a_busy_spell_is_waited_out_or_left),
         cmocka_unit_test(the_first_point_leaves_patience_for_the_last),
         cmocka_unit_test(an_unknown_core_convicts_earlier_samples_when_its_floor_drops),
-        cmocka_unit_test(stray_fast_readings_do_not_lower_the_floor),
+        cmocka_unit_test(one_measurement_leaves_patience_for_the_others),
+        cmocka_unit_test(an_interrupt_is_no_part_of_a_mean),
+        cmocka_unit_test(counted_cycles_have_their_own_resolution_and_say_when_they_disagree),
         cmocka_unit_test(a_clock_that_slows_moves_time_and_not_cycles),
         cmocka_unit_test(a_kernel_is_left_to_settle),
         cmocka_unit_test(samples_wait_for_the_throttle_to_open),

@@ -1,6 +1,7 @@
 // Estimates, the intervals of claims, and verdicts, by seeded simulation. COVERAGE=1 prints the figures.
 #include "base/random.h"
 #include "base/text.h"
+#include "measure/repetitions.h"
 #include "notebook/notebook.h"
 #include "notebook/tables.h"
 #include "stats/verdict.h"
@@ -13,14 +14,18 @@
 
 #include <cmocka.h>
 
+#include "tests/support/near.h"
+
 // Small enough that most points are `ok`, whose intervals are the narrow ones.
 static const double SPREAD = 0.003;
 static const size_t repetition_counts[] = {5, 7, 15};
 
 enum { MANY = 24, SWEEP = 64 };
 
-typedef enum { NOISE_NORMAL, NOISE_SKEWED, NOISE_OUTLIERS, NOISE_COUNT } Noise;
-static const char *const noise_names[NOISE_COUNT] = {"normal", "skewed", "outliers"};
+// Wild outliers are of another speed, and only format 1 trims them. the_mean_of_several_speeds_is_covered has
+// the rule of today.
+typedef enum { NOISE_NORMAL, NOISE_SKEWED, NOISE_OUTLIERS, NOISE_WILD, NOISE_COUNT } Noise;
+static const char *const noise_names[NOISE_COUNT] = {"normal", "skewed", "outliers", "wild outliers"};
 
 static Arena arena;
 
@@ -33,8 +38,8 @@ static int free_arena(void **state) {
 static double draw(Random *random, Noise noise) {
     if (noise == NOISE_SKEWED)
         return -log(random_uniform(random));
-    bool hit = noise == NOISE_OUTLIERS && random_uniform(random) < 0.1;
-    return random_normal(random) + (hit ? 3 + 30 * random_uniform(random) : 0);
+    bool hit = noise >= NOISE_OUTLIERS && random_uniform(random) < 0.1;
+    return random_normal(random) + (hit ? 3 + (noise == NOISE_WILD ? 30 : 4) * random_uniform(random) : 0);
 }
 
 // What the estimator aims at: the 20% trimmed mean of the noise itself.
@@ -53,15 +58,20 @@ static double centre_of(Noise noise) {
 }
 
 // With no least error, so that the calibration's allowance cannot hide an interval that is too narrow.
-static Estimate estimate_of(const double *repetitions, size_t count) {
+static Estimate estimate_in(bool format_1, const double *repetitions, size_t count) {
     Estimate estimate = {.name = "cycles",
                          .origin = ORIGIN_CALIBRATED,
-                         .repetitions = arena_copy(&arena, repetitions, count * sizeof(double)),
+                         .medians = arena_copy(&arena, repetitions, count * sizeof(double)),
                          .count = count};
-    estimate_summarise(&arena, &estimate, &(Scatter){0});
+    estimate_summarise(&arena, &estimate, &(Scatter){.format_1 = format_1});
     return estimate;
 }
 
+static Estimate estimate_of(const double *repetitions, size_t count) {
+    return estimate_in(false, repetitions, count);
+}
+
+#define ESTIMATE_1(...) estimate_in(true, (double[]){__VA_ARGS__}, COUNT_OF(((double[]){__VA_ARGS__})))
 #define ESTIMATE(...) estimate_of((double[]){__VA_ARGS__}, COUNT_OF(((double[]){__VA_ARGS__})))
 
 typedef struct {
@@ -70,6 +80,7 @@ typedef struct {
     size_t count;
     double spread;
     double drift[16]; // what each repetition adds to all of its points
+    bool format_1;
 } Simulation;
 
 static Estimate simulate(Simulation *simulation, double truth) {
@@ -78,7 +89,7 @@ static Estimate simulate(Simulation *simulation, double truth) {
         double error = draw(&simulation->random, simulation->noise) - centre_of(simulation->noise);
         repetitions[i] = truth * (1 + simulation->spread * (error + simulation->drift[i]));
     }
-    return estimate_of(repetitions, simulation->count);
+    return estimate_in(simulation->format_1, repetitions, simulation->count);
 }
 
 static double read_point(Reader *reader, const Estimate *points, size_t index) {
@@ -148,8 +159,11 @@ static Outcome try_drifting_mean(Simulation *simulation) {
 static void assert_covers(const char *name, Trial *trial, size_t trials) {
     size_t failures = 0;
     for (size_t i = 0; i < NOISE_COUNT * COUNT_OF(repetition_counts); i++) {
-        Simulation simulation = {
-            {i}, (Noise)(i % NOISE_COUNT), repetition_counts[i / NOISE_COUNT], SPREAD, {0}};
+        Simulation simulation = {{i},
+                                 (Noise)(i % NOISE_COUNT),
+                                 repetition_counts[i / NOISE_COUNT],
+                                 SPREAD,
+                                 .format_1 = i % NOISE_COUNT == NOISE_WILD};
         double covered = 0, *widths = memory_resize(NULL, trials * sizeof(double));
         for (size_t j = 0; j < trials; j++, arena_free(&arena)) {
             Outcome outcome = trial(&simulation);
@@ -244,8 +258,10 @@ static void noise_on_a_flat_sweep_is_no_effect(void **state) {
     static const double spreads[] = {SPREAD, 0.006, 0.01};
     size_t total = 0;
     for (size_t i = 0; i < NOISE_COUNT * COUNT_OF(repetition_counts) * COUNT_OF(spreads); i++) {
-        Simulation simulation = {
-            {i}, (Noise)(i % NOISE_COUNT), repetition_counts[i / 3 % 3], spreads[i / 9], {0}};
+        Simulation simulation = {{i},
+                                 (Noise)(i % NOISE_COUNT),
+                                 repetition_counts[i / NOISE_COUNT % 3],
+                                 .spread = spreads[i / NOISE_COUNT / 3]};
         size_t held = count_held(&simulation, 1, 40);
         total += held;
         if (held)
@@ -257,7 +273,7 @@ static void noise_on_a_flat_sweep_is_no_effect(void **state) {
 
 static void one_slow_point_in_a_sweep_is_found(void **state) {
     (void)state;
-    assert_true(count_held(&(Simulation){{1}, NOISE_NORMAL, 7, SPREAD, {0}}, 1.05, 20) >= 19);
+    assert_true(count_held(&(Simulation){{1}, NOISE_NORMAL, 7, .spread = SPREAD}, 1.05, 20) >= 19);
 }
 
 static void equal_repetitions_are_exact_but_for_the_calibration(void **state) {
@@ -285,13 +301,102 @@ static void too_few_repetitions_decide_nothing(void **state) {
     assert_int_equal(judge(evaluate(first, &two), 1, 5), VERDICT_INCONCLUSIVE);
 }
 
-static void two_modes_are_shown_and_not_averaged(void **state) {
+// A loop that takes 2 cycles, or more in a share of its repetitions. A speed lasts `spell` of them on
+// average.
+typedef struct {
+    double slow, share, spell;
+} Speeds;
+
+static double mean_of(Speeds speeds) {
+    return 2 + speeds.share * (speeds.slow - 2);
+}
+
+// With no fixed count, the repetitions are planned as those of a branchy loop are.
+static Estimate simulate_speeds(Random *random, Speeds speeds, size_t fixed_count) {
+    double repetitions[MOST_REPETITIONS];
+    size_t planned = fixed_count ? fixed_count : repetitions_at_first((double[]){2}, 1, 0.002, true, false);
+    bool slow = false;
+    for (size_t done = 0;; planned = repetitions_wanted((Estimate[]){estimate_of(repetitions, done)}, done)) {
+        if (done == planned)
+            return estimate_of(repetitions, done);
+        for (; done < planned; done++) {
+            if (!done || random_uniform(random) * speeds.spell < 1)
+                slow = random_uniform(random) < speeds.share;
+            repetitions[done] = (slow ? speeds.slow : 2) * (1 + SPREAD * random_normal(random));
+        }
+        if (fixed_count)
+            return estimate_of(repetitions, done);
+    }
+}
+
+static void the_mean_of_several_speeds_is_covered(void **state) {
+    enum { TRIALS = 400 };
+    static const struct {
+        Speeds speeds;
+        size_t count;
+    } cases[] = {{{2.6, 0.5, 1}, 0},   {{2.6, 0.25, 1}, 0},  {{2.6, 0.75, 1}, 0},
+                 {{3.65, 0.25, 1}, 0}, {{2.2, 0.3, 1}, 0},   {{2.6, 0.5, 1}, 7},
+                 {{2.6, 0.3, 1}, 15},  {{3.65, 0.1, 1}, 60}, {{2.6, 0.5, 3}, 200}};
     (void)state;
-    Estimate estimate = ESTIMATE(2, 3, 2.001, 3.001, 2, 2.002, 3);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Random random = {i};
+        double covered = 0, repetitions = 0, truth = mean_of(cases[i].speeds);
+        for (size_t trial = 0; trial < TRIALS; trial++, arena_free(&arena)) {
+            Estimate estimate = simulate_speeds(&random, cases[i].speeds, cases[i].count);
+            covered += (estimate.low <= truth && truth <= estimate.high) / (double)TRIALS;
+            repetitions += (double)estimate.count / TRIALS;
+        }
+        bool failed = covered < 0.95 - 2.5 * sqrt(0.95 * 0.05 / TRIALS);
+        if (failed || getenv("COVERAGE"))
+            print_error("speeds, case %zu: %.1f%% covered, with %.0f repetitions\n", i, 100 * covered,
+                        repetitions);
+        assert_false(failed);
+    }
+}
+
+static void more_repetitions_decide_a_claim_on_several_speeds(void **state) {
+    Random random = {1};
+    double width = INFINITY;
+    (void)state;
+    for (size_t count = 10; count <= 640; count *= 4) {
+        Estimate points[] = {simulate_speeds(&random, (Speeds){2.9, 0.5, 1}, count),
+                             simulate_speeds(&random, (Speeds){2.6, 0.4, 1}, count)};
+        Outcome outcome = evaluate(ratio, points);
+        assert_true(outcome.status == STATUS_UNSTABLE && outcome.high - outcome.low < 0.7 * width);
+        width = outcome.high - outcome.low;
+        assert_true(count < 160 || judge(outcome, 1, INFINITY) == VERDICT_HOLDS);
+    }
+}
+
+static void two_modes_are_shown_beside_their_mean(void **state) {
+    (void)state;
+    Estimate estimate = ESTIMATE(2, 3, 2, 3, 2, 2, 3);
+    assert_int_equal(estimate.status, STATUS_UNSTABLE);
+    assert_string_equal(estimate.note, "modes at 2 (57%), 3 (43%)");
+    assert_near(estimate.value, 17 / 7.0, 1e-9);
+}
+
+static void a_lone_outlier_counts_only_among_few_repetitions(void **state) {
+    double repetitions[30];
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(repetitions); i++)
+        repetitions[i] = i == 3 ? 3 : 2;
+    Estimate few = estimate_of(repetitions, 7), more = estimate_of(repetitions, 15),
+             many = estimate_of(repetitions, 30);
+    assert_true(few.status == STATUS_UNSTABLE && more.status == STATUS_OK && many.value == 2);
+    assert_true(repetitions_wanted(&few, 7) == 30 && repetitions_wanted(&more, 15) == 30);
+    assert_int_equal(repetitions_wanted(&many, 30), 30);
+    repetitions[20] = 3;
+    assert_int_equal(estimate_of(repetitions, 30).status, STATUS_UNSTABLE);
+}
+
+static void format_1_keeps_the_likeliest_mode(void **state) {
+    (void)state;
+    Estimate estimate = ESTIMATE_1(2, 3, 2.001, 3.001, 2, 2.002, 3);
     assert_int_equal(estimate.status, STATUS_UNSTABLE);
     assert_string_equal(estimate.note, "modes at 2 (57%), 3 (43%)");
     assert_true(fabs(estimate.value - 2) < 0.01 && estimate.low == 2 && estimate.high == 3.001);
-    assert_int_equal(ESTIMATE(2, 2, 2.001, 3, 2, 2.002, 2).status, STATUS_OK);
+    assert_int_equal(ESTIMATE_1(2, 2, 2.001, 3, 2, 2.002, 2).status, STATUS_OK);
 }
 
 static void modes_that_hide_inside_repetitions_are_found(void **state) {
@@ -300,13 +405,14 @@ static void modes_that_hide_inside_repetitions_are_found(void **state) {
     for (size_t i = 0; i < COUNT_OF(samples); i++)
         samples[i] = i % 5 < 3 ? 2 : 3;
     Estimate estimate = ESTIMATE(2, 2, 2, 2, 2);
-    estimate_summarise(&arena, &estimate, &(Scatter){samples, COUNT_OF(samples), 0});
-    assert_true(estimate.status == STATUS_UNSTABLE && estimate.mode_count == 2 && estimate.high == 3);
+    estimate_summarise(&arena, &estimate,
+                       &(Scatter){samples, COUNT_OF(samples), .means = (double[]){2.4, 2.4, 2.4, 2.4, 2.4}});
+    assert_true(estimate.status == STATUS_UNSTABLE && estimate.mode_count == 2 && estimate.value == 2.4);
 }
 
-static void unstable_points_count_with_their_whole_range(void **state) {
+static void in_format_1_unstable_points_count_with_their_whole_range(void **state) {
     (void)state;
-    Outcome outcome = evaluate(ratio, (Estimate[]){ESTIMATE(6, 6, 8, 6, 8), ESTIMATE(2, 3, 2, 3, 2)});
+    Outcome outcome = evaluate(ratio, (Estimate[]){ESTIMATE_1(6, 6, 8, 6, 8), ESTIMATE_1(2, 3, 2, 3, 2)});
     assert_true(outcome.status == STATUS_UNSTABLE && outcome.value == 3 && outcome.low == 2 &&
                 outcome.high == 4);
     assert_int_equal(judge(outcome, 2, INFINITY), VERDICT_HOLDS);
@@ -377,9 +483,13 @@ int main(void) {
         cmocka_unit_test(one_slow_point_in_a_sweep_is_found),
         cmocka_unit_test(equal_repetitions_are_exact_but_for_the_calibration),
         cmocka_unit_test(too_few_repetitions_decide_nothing),
-        cmocka_unit_test(two_modes_are_shown_and_not_averaged),
+        cmocka_unit_test(the_mean_of_several_speeds_is_covered),
+        cmocka_unit_test(more_repetitions_decide_a_claim_on_several_speeds),
+        cmocka_unit_test(two_modes_are_shown_beside_their_mean),
+        cmocka_unit_test(a_lone_outlier_counts_only_among_few_repetitions),
+        cmocka_unit_test(format_1_keeps_the_likeliest_mode),
         cmocka_unit_test(modes_that_hide_inside_repetitions_are_found),
-        cmocka_unit_test(unstable_points_count_with_their_whole_range),
+        cmocka_unit_test(in_format_1_unstable_points_count_with_their_whole_range),
         cmocka_unit_test(a_claim_takes_the_worst_status_that_it_read),
         cmocka_unit_test(verdicts_follow_the_table),
         cmocka_unit_test(student_t_matches_the_tables),

@@ -36,6 +36,12 @@ void arch_write_traps(uint8_t *code, size_t bytes) {
     memset(code, 0, bytes); // udf
 }
 
+void arch_write_nops(uint8_t *code, size_t bytes) {
+    static const uint32_t NOP = 0xd503201f, RETURN = 0xd65f03c0;
+    for (size_t at = 0; at < bytes; at += sizeof NOP)
+        memcpy(code + at, at + sizeof NOP < bytes ? &NOP : &RETURN, sizeof NOP);
+}
+
 // A PART is 16 bits of an address; above a TOP_PART the address must have no more.
 typedef enum { WHOLE, RELATIVE, PAGES, WITHIN_PAGE, PART, TOP_PART } Value;
 

@@ -29,25 +29,38 @@ arch_ticks:
         read_clock x0
         ret
 
-// An add takes one cycle on every core; a multiply does not take the same on any two.
-        begin_timed arch_time_chain
+        begin_timed time_multiplies
+        .rept   16
+        mul     w1, w1, w1
+        .endr
+        end_timed
+
+        begin_timed time_adds
         .rept   48
         add     x1, x1, x2
         .endr
         end_timed
 
-// Within one page: across two, an emulator's jumps are so slow that its NOPs seem to take a real core's time.
+// Each within one page: across two, an emulator's jumps are so slow that its NOPs seem to take a real core's
+// time.
+        .irp    count, 238, 118, 58
         .p2align 10
-        begin_timed arch_time_gate
-        .rept   238
+        begin_timed time_nops_\count
+        .rept   \count
         nop
         .endr
         end_timed
+        .endr
 
-// No Arm core is known to need priming, so the primer is just the tight loop.
-        .globl  arch_time_primer
-        .set    arch_time_primer, arch_time_tight_loop
-        begin_timed arch_time_tight_loop
+        begin_timed time_alus
+        .rept   5
+        .irp    name, x1, x2, x3, x4, x5, x6, x7, x9
+        add     \name, \name, x8
+        .endr
+        .endr
+        end_timed
+
+        begin_timed time_tight_loop
         end_timed
 
         .globl  arch_known_loop
@@ -65,6 +78,16 @@ arch_known_loop:
         subs    x0, x0, 1
         b.ne    1b
         add     sp, sp, 32
+        ret
+
+        .globl  arch_evict_branches
+        .p2align 6
+arch_evict_branches:
+        .rept   32768
+        cbz     xzr, 1f
+        brk     0
+1:
+        .endr
         ret
 
         .section .note.GNU-stack, "", %progbits

@@ -11,6 +11,10 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+// In loops.S.
+typedef uint64_t TimedLoop(uint64_t trips);
+TimedLoop time_multiplies, time_adds, time_nops_238, time_nops_118, time_nops_58, time_alus, time_tight_loop;
+
 const Arch arch = {
     .name = "aarch64",
     .elf_machine = EM_AARCH64,
@@ -20,13 +24,27 @@ const Arch arch = {
     .far_address = "`adrp` and `add`",
     .instruction_alignment = 4,
     .stack_alignment = 16,
-    .chain_trip_cycles = 48,
-    .gate_trip_slots = 240,
     .known_trip_instructions = 20,
     .stack_register = 31,
+    // No Arm core is known to need priming, so the primer is just the tight loop.
+    .references =
+        {
+            {"multiply", 16, time_multiplies},
+            {"add", 48, time_adds},
+            {"nop_x238", 240, time_nops_238},
+            {"nop_x118", 120, time_nops_118},
+            {"nop_x58", 60, time_nops_58},
+            {"adds_x40", 40, time_alus},
+            {"tight", 1, time_tight_loop},
+            {"primer", 1, time_tight_loop},
+        },
 };
 
 extern const uint8_t switch_start[], switch_end[];
+
+uint64_t arch_time_reference(Reference loop, uint64_t trips) {
+    return arch.references[loop].time(trips);
+}
 
 // Linux answers for the register. Big and little cores are told apart by the capacity that it gives them.
 void arch_identify(CpuIdentity *identity) {

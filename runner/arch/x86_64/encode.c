@@ -39,6 +39,11 @@ void arch_write_traps(uint8_t *code, size_t bytes) {
     memset(code, 0xcc, bytes);
 }
 
+void arch_write_nops(uint8_t *code, size_t bytes) {
+    memset(code, 0x90, bytes - 1);
+    code[bytes - 1] = 0xc3;
+}
+
 typedef struct {
     uint32_t type;
     RelocationKind kind;

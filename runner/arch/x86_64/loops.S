@@ -34,16 +34,23 @@ arch_ticks:
         read_clock
         ret
 
-// Three cycles each on every core since Nehalem and Zen, and less exposed to a sibling thread than adds.
-        begin_timed arch_time_chain
+// Less exposed to a sibling thread than adds. The 64-bit multiply is slower on Intel's efficiency cores.
+        begin_timed time_multiplies
         .rept   16
-        imul    rax, rax
+        imul    eax, eax
+        .endr
+        end_timed
+
+// Of registers: Golden Cove adds small constants while it renames, in no time.
+        begin_timed time_adds
+        .rept   48
+        add     rax, r8
         .endr
         end_timed
 
 // With the fused branch, 240 slots: a whole number of cycles at widths 3, 4, 5, 6 and 8. The two long NOPs
 // keep the branch off a 32-byte boundary, where Skylake's microcode would bar it from the µop cache.
-        begin_timed arch_time_gate
+        begin_timed time_nop4
         .rept   2
         .byte   0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0
         .endr
@@ -52,8 +59,36 @@ arch_ticks:
         .endr
         end_timed
 
+// Which NOPs run at the core's full width differs: on Zen 5 these two loops do, and the one above does not.
+        begin_timed time_nop1
+        .rept   239
+        nop
+        .endr
+        end_timed
+
+        begin_timed time_nop5
+        .rept   119
+        .byte   0x0f, 0x1f, 0x44, 0, 0
+        .endr
+        end_timed
+
+// Eight chains, so that even six ALUs are the limit. rbx is the caller's.
+        .globl  time_alus
+time_alus:
+        push    rbx
+        call    time_alus_with_rbx
+        pop     rbx
+        ret
+        begin_timed time_alus_with_rbx
+        .rept   5
+        .irp    name, rax, rcx, rdx, rsi, r9, r10, r11, rbx
+        add     \name, r8
+        .endr
+        .endr
+        end_timed
+
 // Of the loops tried on Zen 3, this mixture opens the throttle fastest, and holds it open at half duty.
-        begin_timed arch_time_primer
+        begin_timed time_primer
         mov     eax, [rsp]
         mov     ecx, [rsp]
         mov     esi, [rsp]
@@ -61,7 +96,7 @@ arch_ticks:
         inc     r9d
         end_timed
 
-        begin_timed arch_time_tight_loop
+        begin_timed time_tight_loop
         add     esi, eax
         inc     eax
         end_timed
@@ -79,6 +114,18 @@ arch_known_loop:
         .endr
         dec     rdi
         jnz     1b
+        ret
+
+// Zen 5 remembers 24,576 branches. Sparser jumps leave some of Zen 1's in place.
+        .globl  arch_evict_branches
+        .p2align 6
+arch_evict_branches:
+        xor     eax, eax
+        .rept   32768
+        jz      1f
+        .fill   6, 1, 0xcc
+1:
+        .endr
         ret
 
         .section .note.GNU-stack, "", @progbits

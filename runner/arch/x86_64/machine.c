@@ -13,6 +13,11 @@ enum { RSP = 4, RDI = 7, REGISTER_COUNT = 16 };
 // XSAVE's components, and where its header says which of them are in use.
 enum { STATE_X87 = 1, STATE_XMM = 2, STATE_MASKS = 0x20, STATE_HIGH_ZMM = 0x80, STATE_IN_USE_AT = 512 };
 
+// In loops.S.
+typedef uint64_t TimedLoop(uint64_t trips);
+TimedLoop time_multiplies, time_adds, time_nop4, time_nop1, time_nop5, time_alus, time_tight_loop,
+    time_primer;
+
 const Arch arch = {
     .name = "x86_64",
     .elf_machine = EM_X86_64,
@@ -23,17 +28,30 @@ const Arch arch = {
     .far_address = "`movabs`",
     .instruction_alignment = 1,
     .stack_alignment = 1,
-    .chain_trip_cycles = 48,
-    .gate_trip_slots = 240,
     .known_trip_instructions = 20,
     .known_trip_port_uops = 21, // 4 loads, 2 stores of two µops, 12 adds, a fused branch
     .trap_is_past = true,
     .default_count_register = RDI,
     .stack_register = RSP,
     .argument_register = RDI,
+    .references =
+        {
+            {"multiply", 16, time_multiplies},
+            {"add", 48, time_adds},
+            {"nop4_x237", 240, time_nop4},
+            {"nop1_x239", 240, time_nop1},
+            {"nop5_x119", 120, time_nop5},
+            {"adds_x40", 40, time_alus},
+            {"tight", 1, time_tight_loop},
+            {"primer", 1, time_primer},
+        },
 };
 
 extern const uint8_t switch_start[], switch_far[], switch_leave[], switch_end[];
+
+uint64_t arch_time_reference(Reference loop, uint64_t trips) {
+    return arch.references[loop].time(trips);
+}
 
 void arch_identify(CpuIdentity *identity) {
     unsigned a, b, c, d;

@@ -1,0 +1,57 @@
+-- For tests that need a quiet core. Whether there was one is judged from raw readings, not by the runner's gate, so
+-- a gate that never opens fails the test and does not skip it.
+local expect = require "expect"
+local harness = require "harness"
+
+local quiet = {}
+
+local ATTEMPTS, LEAST_SHARE = 6, 0.05
+
+--- The share of readings in which the independent adds were within 2% of their best time, and that time over the
+--- multiplies'.
+local function watch()
+  local said = expect.exit(harness.cyclebook("doctor", "-o", "readings.csv"), 0).out
+  local machine = harness.shell("cat /proc/cpuinfo /sys/firmware/devicetree/base/compatible").out
+  if said:find("this is an emulator") and (machine:find("QEMU") or machine:find("dummy%-virt")) then
+    harness.skip("this is an emulator")
+  end
+  local rows, ratios = expect.csv("readings.csv"), {}
+  for _, row in ipairs(rows) do
+    if math.abs(row.multiply / row.multiply_after - 1) < 0.005 then
+      ratios[#ratios + 1] = row.adds_x40 / row.multiply
+    end
+  end
+  expect.that(#ratios > #rows / 100, "only %d of %d calibrations agree", #ratios, #rows)
+  table.sort(ratios)
+  local best, near = ratios[#ratios // 100 + 1], 0
+  for _, ratio in ipairs(ratios) do
+    near = near + (ratio <= 1.02 * best and 1 or 0)
+  end
+  return near / #rows, best
+end
+
+--- Runs a test's body until it passes. A failure counts if the core was quiet both before and after it. Two that count
+--- fail the test. It is skipped only if none does, and the core is then seen not to be quiet twice in a row.
+function quiet.attempt(body)
+  local failures, busy, before, problem = 0, 0, nil, nil
+  for _ = 1, ATTEMPTS do
+    local passed
+    passed, problem = pcall(body)
+    if passed then
+      return
+    elseif type(problem) == "table" then
+      error(problem)
+    end
+    local share, level = watch()
+    quiet.best = math.min(quiet.best or level, level)
+    local after = share >= LEAST_SHARE and level <= 1.1 * quiet.best -- else a steady neighbour
+    failures, busy, before = failures + (before and after and 1 or 0), after and 0 or busy + 1, after
+    expect.that(failures < 2, "%s", problem)
+    if failures == 0 and busy == 2 then
+      harness.skip(("the core was quiet in under %g%% of the readings, and: %s"):format(100 * LEAST_SHARE, problem))
+    end
+  end
+  error(problem)
+end
+
+return quiet
