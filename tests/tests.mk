@@ -39,9 +39,9 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
 format: ## apply clang-format
 	clang-format -i $(C_FILES)
 
-bench: ## measure speed and precision beside Google Benchmark; ONLY=word picks a part
+bench: ## measure speed and precision beside Google Benchmark, and fail on a missed target; ONLY=word picks a part
 	@$(PACKAGES) install build report test bench
-	@$(MAKE) --no-print-directory all
+	@$(MAKE) --no-print-directory -s $(JOBS) $(BUILD)/cyclebook $(BUILD)/tests/survey_test
 	@ONLY='$(ONLY)' $(LUA_PROGRAM) tests/bench/bench.lua $(BUILD)
 
 -include tests/arm/arm.mk

@@ -1,88 +1,39 @@
 -- The benchmark: each part measures some of the targets in docs/performance.md, and prints what it reached.
+-- It exits with 1 if it misses any.
 package.path = "tests/support/?.lua;tests/bench/?.lua;" .. package.path
 local harness = require "harness"
+local common = require "common"
 local google = require "google"
 local loops = require "loops"
+local portability = require "portability"
 local probe = require "probe"
 
 harness.use(arg[1])
 harness.dir = harness.line("mktemp -d")
-local RUNS = 10
-
-local function report(what, figure, target)
-  print(("%-58s %-26s %s"):format(what, figure, target and "target: " .. target or ""))
-  io.stdout:flush()
-end
-
-local function median(values)
-  table.sort(values)
-  return (values[(#values + 1) // 2] + values[#values // 2 + 1]) / 2
-end
-
-local function spread(values)
-  return #values > 1 and 100 * (math.max(table.unpack(values)) / math.min(table.unpack(values)) - 1) or 0 / 0
-end
-
---- Returns the seconds and the peak megabytes of a command, in the scratch folder.
-local function timed(command)
-  local result = harness.shell(("cd %s && env time -o time.txt -f '%%e %%M' %s"):format(harness.dir, command))
-  assert(result.status == 0, result.err)
-  local seconds, kilobytes = harness.read(harness.dir .. "/time.txt"):match("(%S+) (%S+)")
-  return tonumber(seconds), tonumber(kilobytes) / 1000, result
-end
-
---- Runs a script whose measurement is `m`.
-local function run(script, options)
-  harness.write(harness.dir .. "/b.lua", script)
-  harness.shell("rm -rf " .. harness.dir .. "/run")
-  local result = { facts = {}, points = {} }
-  result.wall, result.megabytes = timed(harness.program .. " run b.lua -o run " .. (options or ""))
-  for _, row in ipairs(harness.csv(harness.dir .. "/run/run.csv")) do
-    result.facts[row.key] = tonumber(row.value) or row.value
-  end
-  for _, row in ipairs(harness.csv(harness.dir .. "/run/b/m.summary.csv")) do
-    if row.metric == "cycles" and not result.points[row.point + 1] then
-      result.points[row.point + 1] = { cycles = tonumber(row.value), status = row.status }
-    end
-  end
-  result.claims = harness.csv(harness.dir .. "/run/claims.csv")
-  return result
-end
-
-local function kernel_of(loop, name)
-  return ("kernel %q { loop = %q, setup = %q, per = %d, data = { cell = { size = 64 } } }")
-    :format(name or loop.name, "1: " .. loop.body .. "\n dec rdi\n jnz 1b", loop.setup or "", loop.per or 1)
-end
-
-local function measuring(kernels, sweep, counters)
-  return ("local m = measure 'm' { kernels = { %s }, sweep = { %s }, counters = { %s } }\n")
-    :format(table.concat(kernels, ",\n"), sweep or "", counters or "")
-end
-
-local function named(name)
-  for _, loop in ipairs(loops) do
-    if loop.name == name then
-      return loop
-    end
-  end
-end
+local RUNS, report, show, median, spread = common.RUNS, common.report, common.show, common.median, common.spread
+local timed, run, kernel_of, measuring, named =
+  common.timed, common.run, common.kernel_of, common.measuring, common.named
 
 local function report_loop(index, ours, theirs)
-  local loop, cycles, times = loops[index], {}, {}
+  local loop, cycles, times, ok = loops[index], {}, {}, 0
   for i = 1, RUNS do
     local point = ours[i].points[index]
-    cycles[#cycles + 1] = point.status == "ok" and point.cycles or nil
+    cycles[#cycles + 1] = (point.status == "ok" or point.status == "unstable") and point.cycles or nil
+    ok = ok + (point.status == "ok" and 1 or 0)
     times[i] = theirs[i][loop.name]
   end
   local known = type(loop.known) == "table" and loop.known[ours[1].facts.uarch] or tonumber(loop.known)
-  local middle = #cycles > 0 and median(cycles) or 0 / 0
-  print(("%-25s %-11s %7.3f %6s %3d %7.2f%% %7.1f%% %6.0f"):format(loop.name, loop.bound, middle,
-    known and ("%+.2f%%"):format(100 * (middle / known - 1)) or "", #cycles, spread(cycles), spread(times),
-    spread(times) / spread(cycles)))
-  return #cycles
+  local middle, own = median(cycles), spread(cycles)
+  local wrong, ratio = known and middle and 100 * (middle / known - 1), own and own > 0 and spread(times) / own
+  local met = common.require(own and own <= (({ latency = 0.3, ports = 0.3, branches = 3 })[loop.bound] or 1)
+    and math.abs(wrong or 0) <= 1 and (loop.bound ~= "ports" or 20 * own <= spread(times)), loop.name)
+  print(("%-25s %-11s %7s %6s %3d %8s %7.1f%% %6s%s"):format(loop.name, loop.bound, show("%.3f", middle),
+    known and show("%+.2f%%", wrong) or "", ok, show("%.2f%%", own), spread(times), show("%.0f", ratio),
+    met and "" or "  MISSED"))
+  return ok
 end
 
-local parts = {}
+local parts = setmetatable({}, { __index = portability })
 
 function parts.dozen()
   local kernels, ours, theirs, walls, their_walls, unwaited, each = {}, {}, {}, {}, {}, {}, {}
@@ -99,16 +50,19 @@ function parts.dozen()
   end
   print(("%s (%s), %d runs of each tool in alternation"):format(ours[1].facts.cpu, ours[1].facts.uarch, RUNS))
   print("Spread is highest over lowest, less one.")
-  print("Targets: error 1%; spread 1%, or 3% for branches; 20 times tighter on ports.")
+  print("Targets: error 1%; spread 0.3% for latency and ports, 3% for branches, else 1%; 20 times tighter on ports.")
   print("loop                      bound        cycles  error  ok   spread  Google's  ratio")
   local ok = 0
   for index = 1, #loops do
     ok = ok + report_loop(index, ours, theirs)
   end
-  report("points marked ok", ("%.0f%%"):format(100 * ok / #loops / RUNS), "90% or more")
-  report("measuring time for a point, with the controls' share", ("%.0f ms"):format(median(each)), "30 ms")
+  report("points marked ok", ("%.0f%%"):format(100 * ok / #loops / RUNS), "90% or more",
+    ok >= 0.9 * #loops * RUNS)
+  report("measuring time for a point, with the controls' share", ("%.0f ms"):format(median(each)), "30 ms",
+    median(each) <= 30)
   report("median wall time of a run, over Google Benchmark's",
-    ("%.2f / %.2f s = %.3f"):format(median(walls), median(their_walls), median(walls) / median(their_walls)), "0.1")
+    ("%.2f / %.2f s = %.3f"):format(median(walls), median(their_walls), median(walls) / median(their_walls)), "0.1",
+    median(walls) <= 0.1 * median(their_walls))
   report("the same, waiting aside", ("%.3f"):format(median(unwaited) / median(their_walls)))
 end
 
@@ -133,7 +87,7 @@ function parts.twins()
     ok = ok + (point.status == "ok" and 1 or 0)
   end
   report("one kernel under two names, all cores busy",
-    ("%d of 100 differ; %d%% ok"):format(claimed, ok // 2), "at most 7")
+    ("%d of 100 differ; %d%% ok"):format(claimed, ok // 2), "at most 7", claimed <= 7 and ok > 0)
 end
 
 function parts.flat()
@@ -145,7 +99,7 @@ function parts.flat()
     held, highest = held + (claim.verdict == "holds" and 1 or 0), math.max(highest, tonumber(claim.value))
   end
   report("slowest over fastest of a flat sweep, held above 1.01",
-    ("%d of %d; at most %.4f"):format(held, RUNS, highest), "never")
+    ("%d of %d; at most %.4f"):format(held, RUNS, highest), "never", held == 0)
 end
 
 function parts.offsets()
@@ -155,8 +109,10 @@ function parts.offsets()
     ok = ok + (point.status == "ok" and 1 or 0)
   end
   report("64 offsets of a branchy loop, to PDF, waiting aside",
-    ("%.1f s; %d ok"):format(result.wall - result.facts.waiting_seconds, ok), "8 s")
-  report("measuring time for a branchy point", ("%.0f ms"):format(1000 * result.facts.measuring_seconds / 64), "100 ms")
+    ("%.1f s; %d ok"):format(result.wall - result.facts.waiting_seconds, ok), "8 s",
+    result.wall - result.facts.waiting_seconds <= 8)
+  report("measuring time for a branchy point", ("%.0f ms"):format(1000 * result.facts.measuring_seconds / 64), "100 ms",
+    result.facts.measuring_seconds / 64 <= 0.1)
 end
 
 function parts.company()
@@ -177,8 +133,8 @@ function parts.company()
   for i, text in ipairs(kernels) do
     local alone = run(measuring { text }).points[1]
     report(text:match('"(.-)"') .. ", among 15 others over alone",
-      ("%.4f (%s, %s)"):format((together[i].cycles or 0 / 0) / (alone.cycles or 0 / 0),
-        together[i].status, alone.status), "1")
+      ("%s (%s, %s)"):format(show("%.4f", alone.cycles and together[i].cycles and together[i].cycles / alone.cycles),
+        together[i].status, alone.status))
   end
 end
 
@@ -192,7 +148,7 @@ function parts.building()
     harness.write(harness.dir .. "/b.lua", different_code(count))
     local seconds, megabytes = timed(harness.program .. " check b.lua")
     report(("building %d points with different code"):format(count), ("%.1f s, %.0f MB"):format(seconds, megabytes),
-      count == 4096 and "10 s" or "in proportion, 500 MB")
+      count == 4096 and "10 s" or "in proportion, 500 MB", seconds <= count / 409.6 and megabytes <= 500)
   end
 end
 
@@ -213,9 +169,10 @@ function parts.pressure()
   end
   local result, rows = probing(bodies)
   for i, unit in ipairs(probe.units) do
-    local vendor, width = (probe.widths[result.facts.uarch] or {})[i], tonumber(result.facts["units:" .. unit]) or 0 / 0
+    local vendor, width = (probe.widths[result.facts.uarch] or {})[i], tonumber(result.facts["units:" .. unit])
     report(("width of %s, shared with: %s"):format(unit, result.facts["shares:" .. unit]),
-      ("%.2f; %s"):format(width, result.facts["probe:" .. unit]), vendor and vendor .. " within 3%")
+      ("%s; %s"):format(show("%.2f", width), result.facts["probe:" .. unit]), vendor and vendor .. " within 3%",
+      width and vendor and math.abs(width / vendor - 1) <= 0.03)
   end
   for _, row in ipairs(rows) do
     local unit = row.metric:match("^unit_(.*)")
@@ -227,10 +184,13 @@ function parts.pressure()
       end
     end
   end
-  report("bars given, on 40 random loops", ("%.0f%%"):format(100 * given / #bodies / #probe.units), "90%")
-  report("of those, within 0.25 µop", ("%.1f%%"):format(100 * right / given), "90%")
+  report("bars given, on 40 random loops", ("%.0f%%"):format(100 * given / #bodies / #probe.units), "90%",
+    given >= 0.9 * #bodies * #probe.units)
+  report("of those, within 0.25 µop", show("%.1f%%", given > 0 and 100 * right / given), "90%",
+    given > 0 and right >= 0.9 * given)
   report("time for a kernel, waiting aside",
-    ("%.2f s"):format((result.wall - result.facts.waiting_seconds) / #bodies), "1 s")
+    ("%.2f s"):format((result.wall - result.facts.waiting_seconds) / #bodies), "1 s",
+    result.wall - result.facts.waiting_seconds <= #bodies)
 end
 
 function parts.bounds()
@@ -246,18 +206,22 @@ function parts.bounds()
       print(("  loop %d: %s, for %s"):format(row.point + 1, row.note, wanted))
     end
   end
-  report("the right bound named", ("%d of %d"):format(right, #bodies), "18 of 20")
+  report("the right bound named", ("%d of %d"):format(right, #bodies), "18 of 20", right >= 18)
 end
 
 -- It takes ten minutes or more, so it runs only when named.
 function parts.huge()
   local result = run(different_code(40960), "--patience 0")
-  report("a whole run of 40960 points", ("%.0f s, %.0f MB"):format(result.wall, result.megabytes), "500 MB")
+  report("a whole run of 40960 points", ("%.0f s, %.0f MB"):format(result.wall, result.megabytes), "500 MB",
+    result.megabytes <= 500)
 end
 
 assert(harness.arch == "x86_64", "the benchmark's loops are x86 code")
 local only = os.getenv("ONLY") or ""
-for name in (only ~= "" and only or "dozen twins flat offsets company building pressure bounds"):gmatch("%S+") do
+local all = "learning replays latencies speeds changes dozen twins flat offsets company building pressure bounds"
+for name in (only ~= "" and only or all):gmatch("%S+") do
   assert(parts[name], "no such part: " .. name)()
 end
 harness.shell("rm -rf " .. harness.dir)
+print(#common.missed == 0 and "every target was met" or "missed: " .. table.concat(common.missed, "; "))
+os.exit(#common.missed == 0)
