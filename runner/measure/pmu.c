@@ -78,7 +78,7 @@ static bool all_count(const Pass *pass, const bool *expected) {
 // events.
 bool pmu_fits(const PmuCheck *check, const Pass *pass, const bool *proven) {
     Pass witnessed = *pass;
-    bool expected[MOST_IN_PASS], replaced = false;
+    bool expected[MOST_IN_PASS] = {0}, replaced = false;
     for (size_t i = 0; i < pass->count; i++)
         expected[i] = proven[i] && event_is_hardware(&(Event){.attributes = pass->events[i]});
     if (!all_count(pass, expected))

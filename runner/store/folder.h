@@ -44,8 +44,8 @@ bool folder_read_text(Folder *folder, const char *name, Contents *contents, Erro
 // Whether the stored file had exactly these contents when it was written.
 bool folder_holds_text(const Folder *folder, const char *name, Contents contents);
 
-// A sheet of keys and values, such as run.csv. Reading adds to `facts`.
-void folder_write_facts(const void *facts, SheetWriter *writer);
+// A sheet of keys and values, such as run.csv. The writer's context is the Facts. Reading adds to `facts`.
+void folder_write_facts(const void *context, SheetWriter *writer);
 bool folder_read_facts(Arena *arena, const char *path, Facts *facts, Seal *seal, Error *error);
 // Takes the sheets whose names start so out of the manifest, so that they can be replaced without a moment at
 // which the two disagree.

@@ -316,8 +316,9 @@ static void an_event_that_a_stepping_miscounts_is_unavailable_there(void **state
     for (unsigned stepping = 2; stepping <= 3; stepping++) {
         Host host = {.row = catalog_find_cpu(&catalog, &(CpuIdentity){"0x41", .model = 0xd49, stepping})};
         Events events = resolve(host, "stall_slot_frontend stall_slot_backend r3e");
-        assert_int_equal(events.list[0].unavailable != NULL, stepping < 3);
-        assert_true(!events.list[1].unavailable && !events.list[2].unavailable);
+        assert_int_equal(events.count, 3);
+        for (size_t i = 0; i < events.count; i++)
+            assert_int_equal(events.list[i].unavailable != NULL, i == 0 && stepping < 3);
     }
 }
 

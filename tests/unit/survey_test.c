@@ -3,6 +3,8 @@
 #include "base/random.h"
 #include "measure/primer.h"
 #include "measure/reference.h"
+#include "store/cache.h"
+#include "study/learn.h"
 #include "tests/support/replay.h"
 
 #include <setjmp.h>
@@ -33,7 +35,8 @@ static void assert_measured(const char *name, const Trace *trace, size_t starts,
            learning = 0;
     for (size_t run = 0; run < starts * COUNT_OF(widths); run++) {
         Arena scratch = {0};
-        Replay replay = {trace, length * (double)(run / COUNT_OF(widths)) / (double)starts,
+        size_t start = run / COUNT_OF(widths);
+        Replay replay = {trace, length * (double)start / (double)starts,
                          .hints.width = widths[run % COUNT_OF(widths)]};
         replay_learn(&scratch, &replay, PATIENCE_SECONDS);
         const Estimate *estimate = replay_measure(&scratch, &replay);
@@ -231,6 +234,28 @@ static void a_stale_cache_costs_only_time(void **state) {
     assert_ok(learn((Core){.multiply_cycles = 5}, cached(6, 6)), 10);
 }
 
+// The level that the cache holds after a run on this core.
+static double cached_after(Core core, double width) {
+    static const Host host;
+    Replay *replay = learn(core, (CoreHints){cache_read(&host), .width = width});
+    learn_keep(&host, &(LearntCore){replay->hints, replay->survey, .thorough = true}, &replay->conditions);
+    return cache_read(&host).quiet_rate;
+}
+
+static void the_cache_keeps_the_faster_level_until_three_runs_miss_it(void **state) {
+    Core shared = {.busy_until = INFINITY, .steady = true}, quiet = {0};
+    const char *folder = scratch_create(&arena, &(Error){0});
+    (void)state;
+    setenv("XDG_CACHE_HOME", folder, 1);
+    double levels[] = {0, 6, 6, 6, 6, 6, 3, 6};
+    const Core cores[] = {shared, quiet, shared, quiet, shared, shared, shared, quiet};
+    for (size_t i = 0; i < COUNT_OF(cores); i++)
+        levels[i] -= cached_after(cores[i], i ? 0 : 6); // the first is under the table's width
+    scratch_remove(folder);
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        assert_near(levels[i], 0, 0.02);
+}
+
 static void a_steady_neighbour_is_remarked(void **state) {
     (void)state;
     Core shared = {.busy_until = INFINITY, .steady = true};
@@ -318,6 +343,7 @@ int main(void) {
         cmocka_unit_test(slow_calibrations_do_not_sink_the_floor),
         cmocka_unit_test(a_cache_saves_the_survey),
         cmocka_unit_test(a_stale_cache_costs_only_time),
+        cmocka_unit_test(the_cache_keeps_the_faster_level_until_three_runs_miss_it),
         cmocka_unit_test(a_steady_neighbour_is_remarked),
         cmocka_unit_test(a_neighbour_that_arrives_later_does_not_raise_the_floor),
         cmocka_unit_test(a_neighbour_that_leaves_lowers_the_floor),
