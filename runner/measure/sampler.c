@@ -38,12 +38,16 @@ static bool time_call(const Rig *rig, const Scale *scale, uint64_t iterations, d
     return true;
 }
 
+static double wanted_seconds(const Scale *scale, const Visit *visit) {
+    double wanted = visit->data_bytes > LARGE_DATA_BYTES ? LARGE_DATA_SAMPLE_SECONDS : SAMPLE_SECONDS;
+    return fmax(wanted, SLOW_TIMER_SAMPLE_SECONDS * (double)(reference_timer_of(scale).stretch - 1));
+}
+
 // Doubles the count until a sample is long enough, and until whatever the kernel does only once is a
 // negligible part of it. Powers of two keep the count the same from run to run.
 Sizing sampler_size(const Rig *rig, const Scale *scale, Visit *visit) {
-    double wanted = visit->data_bytes > LARGE_DATA_BYTES ? LARGE_DATA_SAMPLE_SECONDS : SAMPLE_SECONDS;
+    double wanted = wanted_seconds(scale, visit);
     double once = INFINITY, seconds, doubled;
-    wanted = fmax(wanted, SLOW_TIMER_SAMPLE_SECONDS * (double)(reference_timer_of(scale).stretch - 1));
     if (!time_call(rig, scale, 1, &seconds))
         return SIZING_MISBEHAVED;
     double single = seconds;
@@ -63,6 +67,21 @@ Sizing sampler_size(const Rig *rig, const Scale *scale, Visit *visit) {
         seconds = doubled;
     }
     return SIZING_IGNORED;
+}
+
+void sampler_resize(const Scale *scale, const Harvest *pilot, Visit *visit) {
+    enum { MOST_DOUBLINGS = 3 };
+    double seconds = 0; // of the longest, so that only a clear shortfall counts
+    for (size_t i = 0; i < pilot->count; i++)
+        seconds = fmax(seconds, sample_net_ticks(&pilot->taken[i].sample) / scale->ticks_per_second);
+    if (visit->superlinear || visit->call)
+        return;
+    for (int i = 0;
+         i < MOST_DOUBLINGS && seconds < wanted_seconds(scale, visit) && visit->iterations < MOST_ITERATIONS;
+         i++) {
+        visit->iterations *= 2;
+        seconds *= 2;
+    }
 }
 
 typedef struct {

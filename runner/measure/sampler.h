@@ -58,6 +58,9 @@ typedef enum { SIZING_DONE, SIZING_MISBEHAVED, SIZING_IGNORED } Sizing;
 
 // Chooses visit->iterations. SIZING_IGNORED: the kernel's time does not grow with them.
 Sizing sampler_size(const Rig *rig, const Scale *scale, Visit *visit);
+// Sizing does not wait for quiet, so a neighbour can leave it with too few iterations, and what a call costs
+// once would then weigh more at this point than at its fellows. A pilot visit's quiet samples put that right.
+void sampler_resize(const Scale *scale, const Harvest *pilot, Visit *visit);
 bool sampler_visit(const Rig *rig, Conditions *conditions, const Visit *visit, Harvest *harvest);
 // Whether a visit that finds the core busy would wait.
 bool sampler_may_wait(const Conditions *conditions);

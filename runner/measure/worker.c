@@ -124,6 +124,8 @@ static bool visit_passes(Bench *bench, const Rig *rig) {
                 sampler_visit(rig, &board->conditions, &visit, &BOARD_AT(board, Harvest, job->harvests)[i]);
         group_close(&bench->group);
     }
+    if (sound && board->piloting && !job->fixed_iterations && !job->chase_restarts)
+        sampler_resize(&board->conditions.scale, BOARD_AT(board, Harvest, job->harvests), &job->visit);
     return sound;
 }
 

@@ -371,6 +371,22 @@ static void sizing_outgrows_what_a_kernel_does_once(void **state) {
     }
 }
 
+static void a_size_chosen_beside_a_neighbour_is_put_right(void **state) {
+    (void)state;
+    for (int busy = 0; busy < 2; busy++) {
+        Machine machine = {.cycles = 10, .busy_until = busy ? 0.01 : 0, .calls_since_load = 1};
+        Rig rig = rig_of(&machine);
+        Visit plan = {0};
+        Harvest pilot = {0};
+        start(&machine, WIDTH, 10);
+        assert_int_equal(sampler_size(&rig, &machine.conditions.scale, &plan), SIZING_DONE);
+        assert_int_equal(plan.iterations, busy ? 2048 : 4096);
+        assert_true(sampler_visit(&rig, &machine.conditions, &plan, &pilot));
+        sampler_resize(&machine.conditions.scale, &pilot, &plan);
+        assert_int_equal(plan.iterations, 4096);
+    }
+}
+
 static void time_that_grows_with_the_square_is_noticed(void **state) {
     (void)state;
     for (int quadratic = 0; quadratic < 2; quadratic++) {
@@ -411,6 +427,7 @@ int main(void) {
         cmocka_unit_test(a_long_kernel_keeps_few_samples_and_is_right),
         cmocka_unit_test(a_first_call_is_taken_again_only_after_reloading),
         cmocka_unit_test(sizing_outgrows_what_a_kernel_does_once),
+        cmocka_unit_test(a_size_chosen_beside_a_neighbour_is_put_right),
         cmocka_unit_test(time_that_grows_with_the_square_is_noticed),
         cmocka_unit_test(pilots_that_scatter_ask_for_more_repetitions),
     };
