@@ -21,11 +21,12 @@ typedef struct {
 typedef struct {
     const char *uarch, *vendor;
     unsigned family, first_model, last_model, first_stepping, last_stepping, core_type;
-    double width;                      // a hint: NOPs issued in a cycle, or 0
-    bool primed;                       // a hint: its front end slows down unless it is kept busy
-    const char *model, *model_units;   // llvm-mca's name for it, and the prefix of that model's units
-    const char *miscounted, *miscount; // an event that this stepping counts wrongly, and how; or NULL
-    const EventTable *events;          // or NULL
+    double width;                       // a hint: NOPs issued in a cycle, or 0
+    bool primed;                        // a hint: its front end slows down unless it is kept busy
+    const char *model, *model_units;    // llvm-mca's name for it, and the prefix of that model's units
+    const char *miscounted, *miscount;  // an event that this stepping counts wrongly, and how; or NULL
+    const EventTable *events;           // or NULL
+    const struct PortNames *port_names; // or NULL
 } CpuRow;
 
 typedef struct {

@@ -2,7 +2,10 @@
 #include "notebook/tables.h"
 
 #include "base/text.h"
+#include "host/port_names.h"
 #include "notebook/state.h"
+
+#include <string.h>
 
 static EventTable read_events(lua_State *lua, Arena *arena) {
     EventTable table = {field_text(lua, arena, "name"), field_text(lua, arena, "libpfm"), NULL,
@@ -15,6 +18,33 @@ static EventTable read_events(lua_State *lua, Arena *arena) {
                                    field_boolean(lua, "busy")};
     }
     return table;
+}
+
+static PortChoices read_choices(lua_State *lua, Arena *arena, UnitKind kind) {
+    PortChoices choices = {0};
+    char *rest = (char *)field_text(lua, arena, unit_names[kind]);
+    for (const char *text; (text = strsep(&rest, "|"));) {
+        PortList *list = PUSH(arena, choices.lists, choices.count);
+        list->text = text;
+        list->names = text_words(arena, text, &list->count);
+    }
+    return choices;
+}
+
+static const PortNames *read_port_names(lua_State *lua, Arena *arena, const char *uarch) {
+    PortNames *names = NULL;
+    if (lua_getfield(lua, -1, uarch) == LUA_TTABLE) {
+        names = NEW(arena, PortNames, 1);
+        for (UnitKind kind = 0; kind < UNIT_COUNT; kind++)
+            names->kinds[MAP_USUAL][kind] = names->kinds[MAP_WIDE][kind] = read_choices(lua, arena, kind);
+        bool has_wide = lua_getfield(lua, -1, "wide") == LUA_TTABLE;
+        for (UnitKind kind = 0; has_wide && kind < UNIT_COUNT; kind++)
+            if (field_type(lua, unit_names[kind]) == LUA_TSTRING)
+                names->kinds[MAP_WIDE][kind] = read_choices(lua, arena, kind);
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
+    return names;
 }
 
 static CpuRow read_cpu(lua_State *lua, Arena *arena, const Catalog *catalog) {
@@ -56,6 +86,9 @@ Catalog tables_load(Arena *arena) {
         list_item(lua, i);
         catalog.cpus[i] = read_cpu(lua, arena, &catalog);
     }
+    state_require(lua, "port_names");
+    for (CpuRow *row = catalog.cpus; row < catalog.cpus + catalog.cpu_count; row++)
+        row->port_names = read_port_names(lua, arena, row->uarch);
     state_close(lua);
     return catalog;
 }

@@ -1,4 +1,4 @@
-// Reads lua/cpus.lua, lua/events.lua and lua/glossary.lua.
+// Reads lua/cpus.lua, lua/events.lua, lua/port_names.lua and lua/glossary.lua.
 #pragma once
 
 #include "host/host.h"

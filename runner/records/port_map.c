@@ -42,7 +42,8 @@ size_t port_map_sets(const PortMap *map, UnitKind sets[UNIT_COUNT]) {
     return count;
 }
 
-// "0 6" gives "p06", and "ALU1 ALU2" gives "ALU12". Port 10 is written A, and port 11 B.
+// "0 6" gives "p06", and "ALU1 ALU2" gives "ALU12". Port 10 is written A, and port 11 B. Numbers that
+// have no such digit are kept apart, as in "p20.21".
 static const char *label_of_ports(Arena *arena, const char *ports) {
     Buffer label = {0};
     size_t count;
@@ -52,8 +53,11 @@ static const char *label_of_ports(Arena *arena, const char *ports) {
         const char *prefix = letters ? arena_copy(arena, names[i], letters) : "p";
         if (!text_equal(prefix, previous))
             buffer_format(&label, "%s%s", previous ? "+" : "", prefix);
-        if (names[i][letters])
-            buffer_format(&label, "%lX", strtoul(names[i] + letters, NULL, 10));
+        unsigned long number = strtoul(names[i] + letters, NULL, 10);
+        if (number > 0xf)
+            buffer_format(&label, "%s%lu", text_equal(prefix, previous) ? "." : "", number);
+        else if (names[i][letters])
+            buffer_format(&label, "%lX", number);
         previous = prefix;
     }
     return buffer_finish(&label, arena);
