@@ -21,7 +21,9 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -Irunner -I. $(LUA_CFLAGS)
 CODE_FLAGS := -fPIC -fno-semantic-interposition -ffunction-sections -fdata-sections
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CODE_FLAGS) -ffp-contract=off -pthread $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) -pie -pthread $(CFLAGS) $(LDFLAGS)
-LIBRARIES := $(shell $(PKG_CONFIG) --libs $(LUA_LIBRARY) 2>/dev/null) -lpfm -lhpdf -lcsv -lelf -ldl -lm
+DECODER_x86_64 := -lZydis
+DECODER_aarch64 := -lcapstone
+LIBRARIES := $(shell $(PKG_CONFIG) --libs $(LUA_LIBRARY) 2>/dev/null) $(DECODER_$(ARCH)) -lpfm -lhpdf -lcsv -lelf -ldl -lm
 
 SOURCES := $(wildcard runner/*/*.[cS] runner/arch/$(ARCH)/*.[cS] report/*.c)
 OBJECTS := $(SOURCES:%=$(BUILD)/objects/%.o)

@@ -152,8 +152,8 @@ typedef uint32_t RegisterSet; // bit i stands for the general register of index 
 
 bool arch_find_register(const char *name, int bits, Register *found);
 const char *arch_register_name(int index, int bits);
-// The general registers that a line of source or disassembly names or uses implicitly.
-RegisterSet arch_registers_used(const char *instruction);
+// The general registers that a line of source or disassembly names. arch/decode.h has those that it uses.
+RegisterSet arch_registers_named(const char *instruction);
 // Chooses an unused register for the loop's counter. Returns -1 if there is none.
 int arch_free_register(RegisterSet used, int bits);
 // Whether the assembler would take the name for a register or an operator.

@@ -146,8 +146,8 @@ static size_t take_out_linked(Builder *builder, ThreadCopy *copies, size_t count
 }
 
 // A body's loop needs a counter register that the body does not use. The first choice is made from the text,
-// but macros and .byte can hide a use that only the disassembly shows. Such copies are built again with
-// another register.
+// but macros, .byte and implicit operands hide uses that only the decoder shows. Such copies are built again
+// with another register.
 static bool build_copies(Builder *builder, ThreadCopy *copies, size_t count) {
     while (count) {
         TranslationUnit **units = NULL;

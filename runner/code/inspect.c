@@ -1,6 +1,7 @@
 // Checks a kernel against the disassembly of its linked bytes.
 #include "code/inspect.h"
 
+#include "arch/decode.h"
 #include "base/text.h"
 #include "code/disassemble.h"
 #include "code/parse.h"
@@ -100,7 +101,8 @@ RegisterSet inspect_registers(const Kernel *kernel, const Image *image) {
         const char *text = listing->instructions[i].text;
         bool closes = kernel->form == FORM_BODY && i < loop_end && i + CLOSING_INSTRUCTIONS >= loop_end;
         if (!closes && !text_equal(text, previous)) {
-            used |= arch_registers_used(text);
+            used |= arch_registers_used(listing->instructions[i].bytes, listing->instructions[i].size,
+                                        image->bits, text);
             previous = text;
         }
     }

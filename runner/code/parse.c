@@ -122,7 +122,7 @@ static const char *check_statement(StatementChecker *checker, Statement *stateme
     bool in_code = statement->place <= PLACE_OTHER_CODE;
     checker->started |= in_code && kind >= STATEMENT_INSTRUCTION && kind <= STATEMENT_INTEGERS;
     assembly->registers |=
-        in_code && !text_equal(statement->word, ".byte") ? arch_registers_used(statement->text) : 0;
+        in_code && !text_equal(statement->word, ".byte") ? arch_registers_named(statement->text) : 0;
     assembly->pads |= in_code && kind == STATEMENT_PADDING;
     assembly->has_values |= in_code && (kind == STATEMENT_INTEGERS || kind == STATEMENT_CONSTANTS);
     assembly->alone |= strpbrk(statement->text, "=\"'/:") ||

@@ -133,6 +133,16 @@ static bool has_second_statement(Arena *arena, const PastedLine *line) {
     return pasted_text_kind(arena, second.text, false) == TEXT_INSTRUCTION;
 }
 
+// Whether the text after a `;` names a register, or is an instruction that needs none and is no English word.
+static bool is_surely_code(const char *comment) {
+    return arch_registers_named(comment) ||
+           text_match(
+               NULL, comment,
+               "^;[ \t]*(rep[nez]* |(cbw|cwde?|cdqe?|cqo|[ls]ahf|rd(tscp?|pmc|pru|pkru)|cpuid|xgetbv|xlatb?|"
+               "syscall)[ \t]*$|(i?mul|i?div) .*\\[)",
+               NULL, 0);
+}
+
 static bool translate_row(const PartTranslator *translator, PastedRow *row, const char **code) {
     Arena *arena = translator->paste->arena;
     InstructionText split = pasted_text_split(arena, row->line.text);
@@ -195,7 +205,7 @@ static bool translate_unaddressed(const PartTranslator *translator, ParsedPart *
             !(text = pasted_number_respell(arena, text, radix, &cause)))
             return refuse(translator, parsed->lines[i].written, cause);
         bool remark = *line->comment == ';' && !line->statement &&
-                      !(has_second_statement(arena, line) && arch_registers_used(line->comment));
+                      !(has_second_statement(arena, line) && is_surely_code(line->comment));
         int before = (int)(strstr(line->clean, line->text) - line->clean);
         const char *after = remark ? "" : line->clean + before + strlen(line->text);
         parsed->lines[i].code =

@@ -50,7 +50,7 @@ static const char *wrong_bytes(Arena *arena, const PastedRow *row, const Instruc
         return NULL;
     if (is_other_mnemonic(arena, &written, &actual) ||
         pasted_number_differs(written.operands, actual.operands) ||
-        arch_registers_used(written.operands) & ~arch_registers_used(built->text))
+        arch_registers_named(written.operands) & ~arch_registers_named(built->text))
         return arena_format(
             arena, "as %d-bit code, this line's bytes are `%s`; delete them if the text is what should run%s",
             bits, built->text, bits == 64 ? ", or set bits = 32 if it is 32-bit code" : "");

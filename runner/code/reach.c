@@ -123,7 +123,7 @@ static bool check_closing(ReachChecker *checker) {
         end--;
     if (checker->program->kernel->form != FORM_BODY || checker->flow.partial || end < 3 ||
         !checker->flow.in_path[end - 1] ||
-        arch_registers_used(instructions[end - 2].text) >> checker->program->counters[checker->thread] & 1)
+        arch_registers_named(instructions[end - 2].text) >> checker->program->counters[checker->thread] & 1)
         return true;
     while (end > 1 && !*line_of(checker, &instructions[end - 1]))
         end--;

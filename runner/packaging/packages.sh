@@ -6,7 +6,8 @@
 #   packages.sh list               print the table
 #
 # The groups are build, report, test, lint, bench, deb, fleet, arm and sshd. The last is for the fleet's
-# test, and stands apart because installing it starts a server on most systems.
+# test, and stands apart because installing it starts a server on most systems. `build` includes the
+# group that is named after this machine's architecture.
 set -eu
 
 # Each row has a group, a test of whether the package is installed (see `present`), and the package's name for apt,
@@ -22,6 +23,8 @@ build  header:perfmon/pfmlib.h  libpfm4-dev       libpfm-devel            libpfm
 build  header:hpdf.h            libhpdf-dev       libharu-devel           libharu
 build  header:csv.h             libcsv-dev        libcsv-devel            libcsv
 build  header:gelf.h            libelf-dev        elfutils-libelf-devel   libelf
+x86_64 header:Zydis/Zydis.h     libzydis-dev      zydis-devel             zydis
+aarch64 header:capstone/arm64.h libcapstone-dev   capstone-devel          capstone
 report font:LiberationSerif     fonts-liberation  liberation-fonts        ttf-liberation
 report numbered:llvm-mca        llvm              llvm                    llvm
 report program:pdftocairo       poppler-utils     poppler-utils           poppler
@@ -83,6 +86,7 @@ on_path apt-get || { on_path dnf && manager=dnf; } || { on_path pacman && manage
 
 # Prints the packages of the given groups that are not installed.
 missing() {
+    case " $* " in *" build "*) set -- "$@" "$(uname -m)" ;; esac
     table | while read -r group proof apt dnf pacman; do
         case " $* " in *" $group "*) ;; *) continue ;; esac
         present "$proof" || case $manager in dnf) echo "$dnf" ;; pacman) echo "$pacman" ;; *) echo "$apt" ;; esac
@@ -137,5 +141,5 @@ check | install)
     # shellcheck disable=SC2086 # one word for each package
     install $packages
     ;;
-*) sed -n '2,9s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
+*) sed -n '2,10s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
 esac

@@ -1,6 +1,7 @@
 // Inserts blockers into an x86 loop. It works from the disassembly, so macros and syntax do not matter.
 #include "ports/blockers.h"
 
+#include "arch/decode.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -58,7 +59,7 @@ static void find_free_registers(const Program *program, LoopBody *loop) {
     RegisterSet general = 1U << program->counters[0], vector = kernel->bits == 32 ? ~0xffU : 0;
     for (const Instruction *at = listing->instructions; at < listing->instructions + listing->count; at++) {
         if (at->part != PART_SETUP) // a register that only the setup uses is dead in the loop
-            general |= arch_registers_used(at->text);
+            general |= arch_registers_used(at->bytes, at->size, kernel->bits, at->text);
         for (const char *name = strstr(at->text, "mm"); name; name = strstr(name + 1, "mm"))
             vector |= 1U << (strtoul(name + 2, NULL, 10) % 32);
     }

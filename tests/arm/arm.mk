@@ -8,7 +8,7 @@ HAS_DEBIAN_APT := command -v apt-get >/dev/null && grep -qsx ID=debian /etc/os-r
 ARM_TIDIED := $(patsubst %,$(ARM)/tidy/%.ok,$(wildcard runner/arch/aarch64/*.c))
 
 ARM_PACKAGES := binutils gcc libc6-dev lua5.4 fonts-liberation liblua5.4-dev libpfm4-dev libhpdf-dev libcsv-dev \
-	libelf-dev llvm-19
+	libelf-dev libcapstone-dev llvm-19
 # With these packages, `make test` finds nothing to install, and the only tools that it lacks are dpkg's.
 ARM_HOST_PACKAGES := $(ARM_PACKAGES) libcmocka-dev make pkgconf poppler-utils qpdf nasm parallel \
 	openssh-server bsdutils util-linux bash dash coreutils findutils diffutils grep sed tar gzip libc-bin

@@ -8,8 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A system call uses x0 to x8.
-enum { LINK_REGISTER = 30, SYSTEM_CALL_REGISTERS = 0x1ff };
+enum { LINK_REGISTER = 30 };
 
 bool arch_find_register(const char *name, int bits, Register *found) {
     int64_t index;
@@ -22,8 +21,8 @@ bool arch_find_register(const char *name, int bits, Register *found) {
     return true;
 }
 
-RegisterSet arch_registers_used(const char *instruction) {
-    RegisterSet used = strcasestr(instruction, "svc") ? SYSTEM_CALL_REGISTERS : 0;
+RegisterSet arch_registers_named(const char *instruction) {
+    RegisterSet used = 0;
     for (const char *at = instruction; *at;) {
         char word[8] = "";
         size_t length = 0;

@@ -1,13 +1,10 @@
-// x86-64: the general registers' names, and which of them an instruction uses.
+// x86-64: the general registers' names, and which of them a line names.
 #include "arch/arch.h"
 
 #include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>
-
-// Members of a RegisterSet.
-enum { A = 1, C = 2, D = 4, B = 8, SP = 16, BP = 32, SI = 64, DI = 128, R8_TO_R11 = 15 << 8 };
 
 // The parts of a register that have names, in the order of the columns of `names`.
 enum { NAME_64, NAME_32, NAME_16, NAME_LOW_BYTE, NAME_HIGH_BYTE, NAME_COUNT };
@@ -19,29 +16,6 @@ static const char *const names[16][NAME_COUNT] = {
     {"r9", "r9d", "r9w", "r9b"},      {"r10", "r10d", "r10w", "r10b"},  {"r11", "r11d", "r11w", "r11b"},
     {"r12", "r12d", "r12w", "r12b"},  {"r13", "r13d", "r13w", "r13b"},  {"r14", "r14d", "r14w", "r14b"},
     {"r15", "r15d", "r15w", "r15b"},
-};
-
-// The registers that instructions use without naming them, by objdump's Intel mnemonics. String instructions
-// are not listed, because objdump spells out their operands.
-static const struct {
-    const char *mnemonics;
-    RegisterSet used;
-} implicit[] = {
-    {"mul div idiv cwd cdq cqo xsave xsavec xsaveopt xrstor xsave64 xsavec64 xsaveopt64 xrstor64 rdtsc "
-     "tpause umwait",
-     A | D},
-    {"cbw cwde cdqe lahf sahf cmpxchg aaa aas aad aam daa das xbegin xabort clzero", A},
-    {"rdtscp rdpmc rdpru xgetbv rdpkru wrpkru monitor monitorx pcmpestri pcmpestrm vpcmpestri vpcmpestrm "
-     "pcmpestriq pcmpestrmq vpcmpestriq vpcmpestrmq",
-     A | C | D},
-    {"cpuid cmpxchg8b cmpxchg16b mwaitx", A | B | C | D},
-    {"rep repe repne repz repnz loop loope loopne jecxz jrcxz pcmpistri vpcmpistri", C},
-    {"mulx", D},
-    {"xlat xlatb", A | B},
-    {"enter leave", BP},
-    {"maskmovq maskmovdqu vmaskmovdqu", DI},
-    {"syscall", A | C | D | SI | DI | R8_TO_R11},
-    {"int sysenter popa popad", A | C | D | B | SP | BP | SI | DI},
 };
 
 bool arch_find_register(const char *name, int bits, Register *found) {
@@ -65,7 +39,7 @@ const char *arch_register_name(int index, int bits) {
     return names[index][bits == 32 ? NAME_32 : NAME_64];
 }
 
-RegisterSet arch_registers_used(const char *instruction) {
+RegisterSet arch_registers_named(const char *instruction) {
     RegisterSet used = 0;
     for (const char *at = instruction; *at;) {
         char word[16] = "";
@@ -78,17 +52,8 @@ RegisterSet arch_registers_used(const char *instruction) {
         Register named;
         if (length < 2 || isdigit((unsigned char)word[0]))
             continue;
-        if (arch_find_register(word, 64, &named)) {
+        if (arch_find_register(word, 64, &named))
             used |= 1U << named.index;
-        } else if (text_equal(word, "imul")) {
-            // Only the form with one operand uses rax and rdx.
-            if (!memchr(at, ',', strcspn(at, ";\n")))
-                used |= A | D;
-        } else {
-            for (size_t i = 0; i < COUNT_OF(implicit); i++)
-                if (text_among(word, implicit[i].mnemonics))
-                    used |= implicit[i].used;
-        }
     }
     return used;
 }
