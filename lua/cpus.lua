@@ -12,6 +12,8 @@
 -- miscounted   An event that these steppings count wrongly; `miscount` says how.
 -- model, units llvm-mca's name for the core, and the prefix of the units in that core's own model. The prefix is
 --              needed because llvm-mca accepts the names of many CPUs and silently uses an older core's model.
+-- unmodelled   LLVM 22 has no model of this core, so there is no point in installing it for one.
+-- fuses        The instructions that make one µop with a conditional branch after them. llvm-mca counts two.
 local cpus = {}
 
 --- Adds a copy of `row` for each of `models`, which are model numbers or { first, last } ranges.
@@ -31,6 +33,7 @@ local ATOM = 0x20 -- the core type that CPUID gives for a hybrid CPU's efficienc
 local function intel(uarch, models, width, events, model, units, more)
   local row = more or {}
   row.uarch, row.width, row.events, row.model, row.units = uarch, width, events, model, units
+  row.fuses = model and "cmp test add sub and inc dec"
   add("GenuineIntel", 6, models, row)
 end
 
@@ -65,6 +68,7 @@ intel("darkmont", { 0xdd }, 6)
 intel("panther-lake", { 0xcc }, 8)
 
 local function amd(family, models, row)
+  row.fuses = family < 0x19 and "cmp test" or "cmp test add sub and or xor inc dec"
   add("AuthenticAMD", family, models, row)
 end
 
@@ -76,7 +80,7 @@ amd(0x19, { { 0x00, 0x0f }, { 0x20, 0x2f }, { 0x40, 0x5f } },
 amd(0x19, { { 0x10, 0x1f }, { 0x60, 0x7f }, { 0xa0, 0xaf } },
   { uarch = "zen4", width = 6, events = "zen4", model = "znver4", units = "Zn4" })
 amd(0x1a, { { 0x00, 0x2f }, { 0x40, 0x4f }, { 0x60, 0x7f } },
-  { uarch = "zen5", width = 8, events = "zen5", model = "znver5", units = "Zn5" })
+  { uarch = "zen5", width = 8, events = "zen5", model = "znver5", units = "Zn5", unmodelled = true })
 
 -- Neoverse cores have no sibling thread. They fuse or drop NOPs, so the width here is only a safe minimum.
 local function neoverse(implementer, part, name, events, more)

@@ -46,7 +46,8 @@ static void add_modelled(UopSeriesList *all, const SelectedPoint *selected, cons
                         .style = STYLE_MODELLED};
     for (const Modelled *at = selected->point->modelled;
          at < selected->point->modelled + selected->point->modelled_count; at++) {
-        if (!text_equal(at->model, model) || text_equal(at->metric, "cycles"))
+        if (!text_equal(at->model, model) || text_equal(at->metric, "cycles") ||
+            text_starts(at->metric, "set_"))
             continue;
         reason = at->note;
         series.per_trip = strstr(at->note, PER_TRIP_NOTE);

@@ -24,6 +24,8 @@ typedef struct {
     double width;                       // a hint: NOPs issued in a cycle, or 0
     bool primed;                        // a hint: its front end slows down unless it is kept busy
     const char *model, *model_units;    // llvm-mca's name for it, and the prefix of that model's units
+    bool unmodelled;                    // no release of LLVM is known to have a model of its own for it
+    const char *fuses;                  // the mnemonics that it fuses with a conditional branch, or NULL
     const char *miscounted, *miscount;  // an event that this stepping counts wrongly, and how; or NULL
     const EventTable *events;           // or NULL
     const struct PortNames *port_names; // or NULL

@@ -60,6 +60,8 @@ static CpuRow read_cpu(lua_State *lua, Arena *arena, const Catalog *catalog) {
                   .primed = field_boolean(lua, "primed"),
                   .miscounted = field_text(lua, arena, "miscounted"),
                   .miscount = field_text(lua, arena, "miscount"),
+                  .unmodelled = field_boolean(lua, "unmodelled"),
+                  .fuses = field_text(lua, arena, "fuses"),
                   .model = field_text(lua, arena, "model"),
                   .model_units = field_text(lua, arena, "units")};
     const char *events = field_text(lua, arena, "events");
