@@ -109,11 +109,18 @@ static size_t choose_columns(const PanelGrid *grid) {
     return rows ? (count + rows - 1) / rows : 1;
 }
 
+// The interval of a probed value is a limit, so its label stops at the interval's first digit.
+static TextRun label_of(const Canvas *canvas, const Datum *datum, SeriesStyle style) {
+    double reach = 10.01 * fmax(datum->high - datum->value, datum->value - datum->low);
+    Datum wider = {.value = datum->value, .low = datum->value - reach, .high = datum->value + reach};
+    return datum_label(canvas, style == STYLE_PROBED ? &wider : datum);
+}
+
 static bool labels_fit(const Canvas *canvas, const Bars *bars, double width) {
     for (size_t i = 0; i < bars->series_count; i++)
         for (size_t category = 0; category < bars->categories.category_count; category++) {
             Datum datum = datum_at(&bars->series[i], category);
-            if (isfinite(datum.value) && datum_label(canvas, &datum).width > width)
+            if (isfinite(datum.value) && label_of(canvas, &datum, bars->series[i].style).width > width)
                 return false;
         }
     return true;
@@ -137,7 +144,7 @@ static double draw_shape(Canvas *canvas, const PlotAxis *axis, Range range, doub
 }
 
 static void draw_bar(Canvas *canvas, const PlotAxis *axis, Range range, const Datum *datum, Patch patch,
-                     Box lane, bool labelled) {
+                     Box lane, const TextRun *label) {
     double x = lane.x + lane.width / 2, top = draw_shape(canvas, axis, range, datum->value, patch, lane);
     int side = range_side(range, datum->value);
     if (datum_has_interval(datum)) {
@@ -149,12 +156,11 @@ static void draw_bar(Canvas *canvas, const PlotAxis *axis, Range range, const Da
                          range_misleads_bars(range, false) ? patch.outline.colour : COLOUR_INK);
         top = fmin(top, axis->start - MARK_HEIGHT);
     }
-    if (labelled) {
-        TextRun label = datum_label(canvas, datum);
-        canvas_fill_box(canvas, COLOUR_PAPER, (Box){x - label.width / 2, top - 7.8, label.width, 6.6});
-        typeset_draw(canvas, label, x, top - 4.5, ALIGN_CENTRE);
+    if (label) {
+        canvas_fill_box(canvas, COLOUR_PAPER, (Box){x - label->width / 2, top - 7.8, label->width, 6.6});
+        typeset_draw(canvas, *label, x, top - 4.5, ALIGN_CENTRE);
     }
-    series_draw_marker(canvas, series_flag(datum->mark), x, top - (labelled ? 11 : 3.5),
+    series_draw_marker(canvas, series_flag(datum->mark), x, top - (label ? 11 : 3.5),
                        fmin(1.9, 0.45 * lane.width));
 }
 
@@ -171,7 +177,8 @@ static void draw_panel_bars(PanelGrid *grid, Canvas *canvas, size_t index, const
             Box lane = {frame.x + ((double)category + 0.5) * pitch + ((double)i - count / 2) * width, 0,
                         width, 0};
             if (isfinite(datum.value)) {
-                draw_bar(canvas, axis, grid->ranges[index], &datum, patch, lane, labelled);
+                TextRun label = label_of(canvas, &datum, bars->series[i].style);
+                draw_bar(canvas, axis, grid->ranges[index], &datum, patch, lane, labelled ? &label : NULL);
                 continue;
             }
             series_draw_marker(canvas, series_missing_marker(), lane.x + width / 2,

@@ -223,6 +223,17 @@ static void put_path(Bytes *out, const char *path) {
     }
 }
 
+// A figure's note keeps its line breaks.
+static void put_figure_note(Bytes *out, const char *note) {
+    while (note && *note) {
+        int length = (int)strcspn(note, "\n");
+        const char *next = note + length + strspn(note + length, "\n \t\r");
+        put_text(out, "<sub>", render_arena_format(out->arena, "%.*s", length, note),
+                 *next ? "</sub><br>\n" : "</sub>\n\n");
+        note = next;
+    }
+}
+
 static void put_figure(Bytes *out, const Block *block, const char *number, const char *image) {
     if (!image) {
         if (number)
@@ -237,7 +248,7 @@ static void put_figure(Bytes *out, const Block *block, const char *number, const
     put_path(out, image);
     put(out, ")\n\n");
     put_caption(out, block, number);
-    put_text(out, "<sub>", block->note, "</sub>\n\n");
+    put_figure_note(out, block->note);
 }
 
 static void put_block(Bytes *out, const Block *block, const char *number) {

@@ -1,6 +1,7 @@
 // `cyclebook asm` measures one snippet, by wrapping it in a notebook and running that in a scratch folder.
 #include "base/text.h"
 #include "cli/measure.h"
+#include "cli/port_lines.h"
 #include "cli/terminal.h"
 #include "document/wording.h"
 #include "results/results.h"
@@ -83,7 +84,7 @@ static int print_answer(RunResults *results, size_t unroll) {
          estimate++) {
         bool unused_port = estimate->origin == ORIGIN_MODELLED && estimate->value == 0;
         bool already_warned = estimate->origin == ORIGIN_COUNTED && isnan(estimate->value);
-        if (!unused_port && !already_warned)
+        if (!unused_port && !already_warned && !port_lines_replace(estimate))
             terminal_print(
                 "%-16s %-18s %s%s%s", estimate->name,
                 wording_estimate(arena, estimate->status, estimate->value, estimate->low, estimate->high),
@@ -91,6 +92,7 @@ static int print_answer(RunResults *results, size_t unroll) {
                 estimate->note ? estimate->note : "");
     }
     print_rate(arena, point);
+    port_lines_print_snippet(results, point);
     terminal_print("per copy of the snippet; the loop holds %zu, and its own two instructions are included",
                    unroll);
     const char *doubt = properties_get(&results->run.folder.info, INFO_GATE_DOUBT),

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/fail_on.h"
 #include "cli/options.h"
+#include "cli/port_lines.h"
 #include "cli/terminal.h"
 #include "compare/cautions.h"
 #include "document/advice.h"
@@ -27,6 +28,7 @@ static void print_points(RunResults *results) {
                     wording_estimate(arena, cycles->status, cycles->value, cycles->low, cycles->high),
                     isfinite(cycles->value) ? arena_format(arena, " cycles, %s", origin_names[cycles->origin])
                                             : "");
+                port_lines_print_point(results, point);
             }
         }
     }
@@ -56,6 +58,7 @@ static void print_verdicts(RunResults *results) {
     if (points)
         terminal_print("%s: %s", wording_count(arena, points, "point"),
                        wording_breakdown(arena, statuses, status_names, STATUS_COUNT));
+    port_lines_print_gaps(results);
 }
 
 static void print_advice(RunResults *results) {

@@ -1,12 +1,15 @@
-// show.ports: histograms of the µops on each port, as counted, modelled and published.
+// show.ports: one figure with panels for the sets of ports, and panels for the µops on each port, as counted,
+// modelled and published.
 #include "figures/kinds.h"
 
 #include "base/text.h"
 #include "figures/frontend.h"
 #include "figures/probed.h"
+#include "figures/set_panels.h"
 #include "figures/uops.h"
 #include "ports/model.h"
 #include "records/metric.h"
+#include "records/port_map.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,33 +38,42 @@ static void add_counted(UopSeriesList *all, const SelectedPoint *selected, const
                      figure_reason(figure, reason, "counted ports"));
 }
 
-static void add_modelled(UopSeriesList *all, const SelectedPoint *selected, const char *title) {
+static bool has_series(const UopSeriesList *all, const char *title, const char *cpu) {
+    for (const UopSeries *series = all->list; series < all->list + all->count; series++)
+        if (text_equal(series->title, title) && text_equal(series->cpu, cpu))
+            return true;
+    return false;
+}
+
+// A model that is drawn on the sets is drawn for each port only beside other values for those ports.
+static void add_modelled(UopSeriesList *all, const UopSeriesList *published, const SelectedPoint *selected,
+                         const char *title, bool is_on_sets) {
     FigureData *figure = all->figure;
     const char *model = figure->cell->model ? figure->cell->model : "";
     const char *reason =
         selected->point->listing.count ? "the run has no such model; measure again" : selected->point->note;
     UopSeries series = {.title = title,
                         .cpu = *model ? model : uops_cpu(selected),
-                        .label = "modelled (llvm-mca)",
+                        .label = MODELLED_LABEL,
                         .style = STYLE_MODELLED};
+    is_on_sets &= text_equal(series.cpu, uops_cpu(selected));
+    if (is_on_sets && !has_series(all, title, series.cpu) && !has_series(published, title, series.cpu))
+        return;
     for (const Modelled *at = selected->point->modelled;
          at < selected->point->modelled + selected->point->modelled_count; at++) {
         if (!text_equal(at->model, model) || text_equal(at->metric, "cycles") ||
-            text_starts(at->metric, "set_"))
+            text_starts(at->metric, SET_PREFIX))
             continue;
         reason = at->note;
         series.per_trip = strstr(at->note, PER_TRIP_NOTE);
         if (isfinite(at->value))
             uops_add_bar(figure->arena, &series, at->metric, figure_plain_datum(at->value));
     }
-    if (series.count)
-        sentence_add(&figure->note,
-                     "Modelled bars are a model, not a measurement, and count a µop once for each cycle that "
-                     "it holds a port: %s",
-                     reason);
-    else
+    if (!series.count)
         sentence_add(&figure->note, "Nothing was modelled: %s",
                      figure_reason(figure, reason, "modelled ports"));
+    else if (!is_on_sets)
+        uops_explain_model(figure, reason);
     uops_add_series(all, series);
 }
 
@@ -148,16 +160,19 @@ static Panel panel_of(const UopSeriesList *all, const UopSeries *first, const ch
 
 bool show_ports(FigureData *figure, Error *error) {
     (void)error;
-    UopSeriesList all = {.figure = figure};
+    UopSeriesList all = {.figure = figure}, published = all;
+    SetPanels sets = set_panels_make(figure);
+    uops_add_published(&published, metric_is_port_or_pipe);
     const char *caption = figure->caption ? figure->caption : "µops on each port";
     for (size_t i = 0, count = uops_shown_count(figure); i < count; i++) {
         const char *title = figure_label(figure, &figure->points[i], NO_KEY, NO_KEY);
         add_counted(&all, &figure->points[i], title);
-        add_modelled(&all, &figure->points[i], title);
+        add_modelled(&all, &published, &figure->points[i], title, sets.is_modelled[i]);
     }
-    uops_add_published(&all, metric_is_port_or_pipe);
-    Panel *panels = NULL;
-    size_t count = 0;
+    for (size_t i = 0; i < published.count; i++)
+        uops_add_series(&all, published.list[i]);
+    Panel *panels = sets.panels;
+    size_t count = sets.count;
     for (const UopSeries *series = all.list; series < all.list + all.count; series++) {
         const UopSeries *first = all.list;
         while (!share_a_panel(first, series))
@@ -171,6 +186,7 @@ bool show_ports(FigureData *figure, Error *error) {
         Block *block = builder_add(figure->builder, BLOCK_HISTOGRAMS, caption);
         block->histograms = (Histograms){panels, count};
         figure_finish(figure, block);
+        block->note = arena_format(figure->arena, "%s%s", sets.lines, block->note);
     } else {
         uops_show_absence(figure, caption);
     }

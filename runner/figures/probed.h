@@ -1,7 +1,7 @@
-// The figure of the probe, which infers from timing how many µops a loop puts on each kind of unit.
+// The probe's figure for a stored run that has no map of the ports, and so no sets.
 #pragma once
 
 #include "figures/figure_data.h"
 
-// Adds nothing if the measurement was not probed.
+// Adds nothing for any other run, or if the measurement was not probed.
 void probed_show_if_known(FigureData *figure);

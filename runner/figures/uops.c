@@ -10,7 +10,7 @@ enum { MAX_PANELS = 8 };
 
 UopSeries uops_start_counted(const SelectedPoint *selected, const char *title) {
     return (UopSeries){
-        .title = title, .cpu = uops_cpu(selected), .label = "counted", .style = STYLE_MEASURED};
+        .title = title, .cpu = uops_cpu(selected), .label = COUNTED_LABEL, .style = STYLE_MEASURED};
 }
 
 void uops_add_bar(Arena *arena, UopSeries *series, const char *metric, Datum datum) {
@@ -29,6 +29,27 @@ const char *uops_cpu(const SelectedPoint *selected) {
 Datum uops_datum(const Estimate *estimate) {
     return figure_datum(&(Outcome){
         .status = estimate->status, .value = estimate->value, .low = estimate->low, .high = estimate->high});
+}
+
+void uops_accumulate(Datum *sum, Datum datum) {
+    sum->value += datum.value;
+    sum->low += datum.low;
+    sum->high += datum.high;
+    if (datum.mark > sum->mark)
+        sum->mark = datum.mark;
+}
+
+Datum uops_rounded(Datum datum) {
+    double step = pow(10, floor(log10(datum.high - datum.value) + 1e-3));
+    datum.value = step > 0 ? round(datum.value / step) * step : datum.value;
+    return datum;
+}
+
+void uops_explain_model(FigureData *figure, const char *note) {
+    sentence_add(&figure->note,
+                 "Modelled bars are a model, not a measurement, and count a µop once for each cycle that it "
+                 "holds a port: %s",
+                 note);
 }
 
 void uops_add_published(UopSeriesList *all, bool (*wanted)(const char *metric)) {
@@ -55,11 +76,7 @@ Datum uops_value(Arena *arena, const UopSeries *series, const char *metric) {
             return bar->datum;
         if (!metric_includes_port(arena, metric, bar->metric))
             continue;
-        sum.value += bar->datum.value;
-        sum.low += bar->datum.low;
-        sum.high += bar->datum.high;
-        if (bar->datum.mark > sum.mark)
-            sum.mark = bar->datum.mark;
+        uops_accumulate(&sum, bar->datum);
         ports += metric_port_count(bar->metric);
     }
     return ports == metric_port_count(metric) ? sum : figure_plain_datum(NAN);

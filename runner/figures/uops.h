@@ -4,6 +4,10 @@
 
 #include "figures/omissions.h"
 
+#define COUNTED_LABEL "counted"
+#define PROBED_LABEL "probed by timing"
+#define MODELLED_LABEL "modelled (llvm-mca)"
+
 typedef struct {
     const char *metric;
     Datum datum;
@@ -36,6 +40,12 @@ void uops_add_published(UopSeriesList *all, bool (*wanted)(const char *metric));
 // The micro-architecture on which the point was measured.
 const char *uops_cpu(const SelectedPoint *selected);
 Datum uops_datum(const Estimate *estimate);
+// Adds the values and the ends of the intervals, and keeps the worse mark.
+void uops_accumulate(Datum *sum, Datum datum);
+// Drops the digits that the interval does not support, since a bar is labelled with its value.
+Datum uops_rounded(Datum datum);
+// Says in the figure's note which model the bars are from.
+void uops_explain_model(FigureData *figure, const char *note);
 
 // The series' bar for a metric. For merged ports, such as port_2_3, it adds up the single ports if need be.
 // If one of those is absent the sum is missing, because an absent count is not 0.

@@ -111,19 +111,25 @@ static void read_blockers(Splitter *splitter) {
     }
 }
 
-// A store is known by the units that no load needs. Some models have none, and some give them no vector
-// store.
+// How many of the blocker would put this pressure on the columns; 0 if it uses none of them.
+static double copies_of(const McaRegion *blocker, PortMask columns, double pressure) {
+    double each = pressures_on(blocker, columns).sum;
+    return each > 0 ? fmax(0, round(pressure / each)) : 0;
+}
+
+// Loads and stores are known by the units that only they need. Where a model has no such unit, or does not
+// give it to a vector's load or store, they are known by the ports for addresses.
 static void count_memory(const Splitter *splitter, const McaRegion *table, InstructionUops *uops) {
     const McaRegion *load = &splitter->blockers[UNIT_LOAD], *store = &splitter->blockers[UNIT_STORE];
-    PortMask loading = used_by(load, false), storing = used_by(store, true) & ~used_by(load, true);
-    double addresses = pressures_on(table, loading).sum, data = pressures_on(table, storing).sum;
-    if (data > 0)
-        uops->stores = fmax(1, round(data / pressures_on(store, storing).sum));
-    else if (table->only_stores && addresses > 0)
-        uops->stores = 1;
-    double for_loads = addresses - uops->stores * pressures_on(store, loading).sum;
-    if (loading && !table->only_stores)
-        uops->loads = fmax(0, round(for_loads / pressures_on(load, loading).sum));
+    PortMask addressing = used_by(load, false), loading = used_by(load, true) & ~used_by(store, true),
+             storing = used_by(store, true) & ~used_by(load, true);
+    double addresses = pressures_on(table, addressing).sum, stored = pressures_on(table, storing).sum;
+    if (stored > 0 || (table->only_stores && addresses > 0))
+        uops->stores = fmax(1, copies_of(store, storing, stored));
+    if (!table->only_stores)
+        uops->loads =
+            fmax(copies_of(load, loading, pressures_on(table, loading).sum),
+                 copies_of(load, addressing, addresses - uops->stores * pressures_on(store, addressing).sum));
 }
 
 static bool is_first_with_its_ports(const ModelPorts *ports, UnitKind kind) {

@@ -140,40 +140,109 @@ MapKind port_map_kind_of(const Point *point) {
     return MAP_USUAL;
 }
 
-// A whole number if the interval has one, and otherwise no more digits than the interval supports.
-static const char *count_text(Arena *arena, const Estimate *uops) {
-    double whole = round(uops->value);
-    if (whole >= uops->low && whole <= uops->high)
-        return arena_format(arena, "%.0f", whole);
-    return arena_format(arena, "%.*f", uops->high - uops->value < 0.05 ? 2 : 1, uops->value);
+bool port_map_is_predated_by(const Point *point) {
+    for (const RangedValue *at = point->probed; at < point->probed + point->probed_count; at++)
+        if (text_starts(at->metric, UNIT_PREFIX) &&
+            text_equal(at->metric + strlen(UNIT_PREFIX), unit_names[UNIT_VALU]))
+            return false;
+    return point->probed_count > 0;
+}
+
+bool port_map_is_used(const Point *point, double value, double low) {
+    return isnan(low) ? value > 0 : low > 0 || value * point->per >= 0.5;
+}
+
+const char *port_map_count_text(Arena *arena, double value, double low, double high) {
+    enum { MAX_DECIMALS = 4 };
+    double whole = round(value), error = high - value;
+    if (isnan(error))
+        return arena_format(arena, "%.*g", value < 1000 ? 3 : 15, value < 1000 ? value : whole);
+    if (whole >= low && whole <= high && whole > 0)
+        return arena_format(arena, "%s%.0f", error > 0.5 ? "~" : "", whole);
+    double decimals = error > 0 ? ceil(-log10(2 * error) + 1e-3) : 2;
+    return value == 0 ? "0" : arena_format(arena, "%.*f", (int)fmax(1, fmin(decimals, MAX_DECIMALS)), value);
+}
+
+// Names each kind that has a reason, as in "p1, p5 (one reason), p06 (another)". NULL if none has.
+static const char *by_reason(Arena *arena, const char *const *names, const char *reasons[UNIT_COUNT]) {
+    Buffer text = {0};
+    for (UnitKind first = 0; first < UNIT_COUNT; first++) {
+        const char *reason = reasons[first];
+        for (UnitKind kind = first; reason && kind < UNIT_COUNT; kind++) {
+            if (text_equal(reasons[kind], reason)) {
+                buffer_separate(&text, ", ");
+                buffer_text(&text, names[kind]);
+                reasons[kind] = NULL;
+            }
+        }
+        if (reason)
+            buffer_format(&text, " (%s)", reason);
+    }
+    return text.length ? buffer_finish(&text, arena) : NULL;
+}
+
+const char *port_map_missing(Arena *arena, const PortMap *map) {
+    const char *reasons[UNIT_COUNT];
+    for (UnitKind kind = 0; kind < UNIT_COUNT; kind++)
+        reasons[kind] = map->kinds[kind].unavailable;
+    return by_reason(arena, unit_names, reasons);
+}
+
+static const Estimate *uops_of(Arena *arena, const Point *point, const char *prefix, UnitKind kind,
+                               Origin origin) {
+    return point_estimate(point, arena_format(arena, "%s%s", prefix, unit_names[kind]), origin);
+}
+
+// The ALUs' reason stands for all, since every loop needs them.
+static const char *why_no_usage(Arena *arena, const PortMap *map, const Point *point) {
+    const Estimate *uops = uops_of(arena, point, SET_PREFIX, port_map_set_of(map, UNIT_ALU), ORIGIN_PROBED);
+    if (!uops)
+        uops = uops_of(arena, point, UNIT_PREFIX, UNIT_ALU, ORIGIN_PROBED);
+    if (uops && uops->note)
+        return uops->note;
+    if (point->status >= STATUS_SKIPPED && point->note)
+        return point->note;
+    return map->kinds[UNIT_ALU].unavailable ? map->kinds[UNIT_ALU].unavailable : "it was not probed";
+}
+
+static const char *usage_from(Arena *arena, const PortMap *map, const Point *point, Origin origin,
+                              const char **gaps) {
+    UnitKind sets[UNIT_COUNT];
+    const char *labels[UNIT_COUNT] = {0}, *reasons[UNIT_COUNT] = {0};
+    Buffer usage = {0};
+    size_t given = 0;
+    for (size_t i = 0, count = port_map_sets(map, sets); i < count; i++) {
+        const Estimate *uops = uops_of(arena, point, SET_PREFIX, sets[i], origin);
+        labels[sets[i]] = port_map_label(arena, map, sets[i]);
+        if (!uops || !isfinite(uops->value)) {
+            reasons[sets[i]] = uops && uops->note ? uops->note : "it was not probed";
+            continue;
+        }
+        given++;
+        if (port_map_is_used(point, uops->value, uops->low)) {
+            buffer_separate(&usage, " + ");
+            buffer_format(&usage, "%s*%s", port_map_count_text(arena, uops->value, uops->low, uops->high),
+                          labels[sets[i]]);
+        }
+    }
+    *gaps = by_reason(arena, labels, reasons);
+    if (!usage.length)
+        return given ? "none" : NULL;
+    return buffer_finish(&usage, arena);
 }
 
 const char *port_map_usage(Arena *arena, const Properties *info, const Point *point, const char **gaps) {
     PortMap map;
-    UnitKind sets[UNIT_COUNT];
-    Buffer usage = {0}, reasons = {0};
     port_map_read(arena, info, port_map_kind_of(point), &map);
-    size_t given = 0, count = port_map_sets(&map, sets);
-    for (size_t i = 0; i < count; i++) {
-        const Estimate *uops =
-            point_estimate(point, arena_format(arena, SET_PREFIX "%s", unit_names[sets[i]]), ORIGIN_PROBED);
-        const char *reason = uops ? uops->note : point->note ? point->note : "it was not probed";
-        if (uops && isfinite(uops->value)) {
-            given++;
-            if (uops->low > 0) {
-                buffer_separate(&usage, " + ");
-                buffer_format(&usage, "%s*%s", count_text(arena, uops), port_map_label(arena, &map, sets[i]));
-            }
-        } else if (reason && !(reasons.length && strstr(reasons.bytes, reason))) {
-            buffer_separate(&reasons, "; ");
-            buffer_text(&reasons, reason);
-        }
-    }
-    if (!count)
-        buffer_text(&reasons, map.kinds[UNIT_ALU].unavailable ? map.kinds[UNIT_ALU].unavailable : "");
-    *gaps = reasons.length ? buffer_finish(&reasons, arena) : NULL;
-    buffer_free(&reasons);
-    if (!usage.length)
-        return given ? "none" : NULL;
-    return buffer_finish(&usage, arena);
+    const char *usage = usage_from(arena, &map, point, ORIGIN_PROBED, gaps);
+    if (!usage)
+        *gaps = why_no_usage(arena, &map, point);
+    return usage;
+}
+
+const char *port_map_modelled_usage(Arena *arena, const Properties *info, const Point *point) {
+    PortMap map;
+    port_map_read(arena, info, port_map_kind_of(point), &map);
+    const char *gaps, *usage = usage_from(arena, &map, point, ORIGIN_MODELLED, &gaps);
+    return usage && gaps ? arena_format(arena, "%s, with no value for %s", usage, gaps) : usage;
 }

@@ -43,6 +43,9 @@ size_t port_map_sets(const PortMap *map, UnitKind sets[UNIT_COUNT]);
 // The set's name: "p06" from the vendor's numbers, "ALU12" from names, or else "shift/branch".
 const char *port_map_label(Arena *arena, const PortMap *map, UnitKind kind);
 
+// The kinds that have no figure, as in "branch, bits (reason)"; or NULL.
+const char *port_map_missing(Arena *arena, const PortMap *map);
+
 // The run's info keeps its maps. One that is not there is read with a reason for every kind, and gives false.
 void port_map_write(Arena *arena, Properties *info, MapKind which, const PortMap *map);
 bool port_map_read(Arena *arena, const Properties *info, MapKind which, PortMap *map);
@@ -50,5 +53,17 @@ bool port_map_read(Arena *arena, const Properties *info, MapKind which, PortMap 
 // The map that applies to the point's code.
 MapKind port_map_kind_of(const Point *point);
 // The point's probed µops, as in "1*p06 + 2*p0156", or "none"; with no probed value, NULL. `gaps` receives
-// NULL, or the reasons why some or all of the sets have no value.
+// the reason if there is no value at all; otherwise NULL, or the sets that have none, as in "p1, p5
+// (reason)".
 const char *port_map_usage(Arena *arena, const Properties *info, const Point *point, const char **gaps);
+// The same for the model, with its gaps in the text.
+const char *port_map_modelled_usage(Arena *arena, const Properties *info, const Point *point);
+// Whether the point is from a run that probed ten kinds of unit, and no sets.
+bool port_map_is_predated_by(const Point *point);
+
+// In the next two, the interval may be NAN.
+// Whether so many µops can be told from none.
+bool port_map_is_used(const Point *point, double value, double low);
+// A whole number if the interval has one, after a "~" if it may have several. Otherwise no more digits than
+// the interval supports.
+const char *port_map_count_text(Arena *arena, double value, double low, double high);

@@ -11,6 +11,7 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -97,6 +98,17 @@ static void a_store_counts_once_and_a_divider_not_at_all(void **state) {
                         "1*p0 1*p0156 2*p4 1*p23");
 }
 
+static void a_vector_load_counts_where_the_model_gives_it_no_address_unit(void **state) {
+    (void)state;
+    PortMasks masks = {{[UNIT_LOAD] = 0x7}};
+    const char *usage = modelled("zen3", &masks, 64, "vaddps (%rsi),%ymm0,%ymm1\nadd (%rsi),%rax\n");
+    if (text_starts(usage, "?") || strchr(usage, ';')) {
+        print_message("skipped: this llvm-mca has no model of Zen 3\n");
+        skip();
+    }
+    assert_string_equal(usage, "2*AGU012");
+}
+
 static void a_fused_pair_is_one_uop_even_across_the_end_of_the_path(void **state) {
     (void)state;
     assert_string_equal(on_skylake("jne target\ncmp (%rsi),%rax\nje target\ndec %rcx\n"), "2*p06 1*p23");
@@ -152,6 +164,7 @@ int main(void) {
         cmocka_unit_test(each_uop_is_counted_once_under_its_narrowest_set),
         cmocka_unit_test(two_ports_are_told_from_two_uops_on_a_set_of_both),
         cmocka_unit_test(a_store_counts_once_and_a_divider_not_at_all),
+        cmocka_unit_test(a_vector_load_counts_where_the_model_gives_it_no_address_unit),
         cmocka_unit_test(a_fused_pair_is_one_uop_even_across_the_end_of_the_path),
         cmocka_unit_test(only_some_pairs_fuse),
         cmocka_unit_test(the_uops_of_a_kind_with_no_figure_go_to_the_next_set),

@@ -1,0 +1,122 @@
+// Words the probe's results for the terminal.
+#include "cli/port_lines.h"
+
+#include "base/text.h"
+#include "cli/terminal.h"
+#include "document/wording.h"
+#include "records/port_map.h"
+
+#include <math.h>
+
+enum { MAX_LISTED_REASONS = 3 };
+
+#define SNIPPET_ROW "%-16s %-18s %s"
+
+typedef struct {
+    const char *reason;
+    size_t points;
+} Tally;
+
+typedef struct {
+    size_t probed, with_gaps, empty; // numbers of points
+    Tally *tallies;                  // why points are empty
+    size_t tally_count;
+    bool uses_map[MAP_COUNT];
+} RunGaps;
+
+static bool is_probed(const Point *point) {
+    return point->probed_count && !port_map_is_predated_by(point);
+}
+
+static void print_missing_kinds(RunResults *results, MapKind which) {
+    PortMap map;
+    port_map_read(&results->arena, &results->run.folder.info, which, &map);
+    const char *missing = port_map_missing(&results->arena, &map);
+    if (missing)
+        terminal_print("%sthe probe has no figure for %s", which == MAP_WIDE ? "in 512-bit code, " : "",
+                       missing);
+}
+
+bool port_lines_replace(const Estimate *estimate) {
+    return text_starts(estimate->name, SET_PREFIX) ||
+           (estimate->origin == ORIGIN_PROBED && !(estimate->low > 0));
+}
+
+void port_lines_print_snippet(RunResults *results, const Point *point) {
+    Arena *arena = &results->arena;
+    const Properties *info = &results->run.folder.info;
+    if (!is_probed(point))
+        return;
+    const char *gaps, *usage = port_map_usage(arena, info, point, &gaps),
+                      *modelled = port_map_modelled_usage(arena, info, point);
+    if (usage)
+        terminal_print(SNIPPET_ROW "%s", "usage", usage, gaps ? "probed; no value for " : "probed",
+                       gaps ? gaps : "");
+    else
+        terminal_print(SNIPPET_ROW "%s", "usage", status_names[STATUS_UNAVAILABLE], "probed: ", gaps);
+    if (modelled)
+        terminal_print(SNIPPET_ROW, "usage", modelled, "modelled");
+    if (point->bound)
+        terminal_print(SNIPPET_ROW, "bound", point->bound, "probed");
+    if (usage)
+        print_missing_kinds(results, port_map_kind_of(point));
+}
+
+void port_lines_print_point(RunResults *results, const Point *point) {
+    if (!is_probed(point))
+        return;
+    const char *gaps, *usage = port_map_usage(&results->arena, &results->run.folder.info, point, &gaps);
+    if (usage)
+        terminal_print("  ports: %s, probed%s%s%s%s", usage, point->bound ? "; bound by " : "",
+                       point->bound ? point->bound : "", gaps ? "; no value for " : "", gaps ? gaps : "");
+    else
+        terminal_print("  ports: not probed: %s", gaps);
+}
+
+static void tally_point(RunResults *results, const Point *point, RunGaps *all) {
+    const char *gaps, *usage = port_map_usage(&results->arena, &results->run.folder.info, point, &gaps);
+    all->probed++;
+    if (usage) {
+        all->with_gaps += gaps != NULL;
+        all->uses_map[port_map_kind_of(point)] = true;
+        return;
+    }
+    size_t i = 0;
+    while (i < all->tally_count && !text_equal(all->tallies[i].reason, gaps))
+        i++;
+    if (i == all->tally_count)
+        PUSH(&results->arena, all->tallies, all->tally_count)->reason = gaps;
+    all->tallies[i].points++;
+    all->empty++;
+}
+
+static void print_empty_points(Arena *arena, const RunGaps *all) {
+    Buffer reasons = {0};
+    for (size_t i = 0; i < all->tally_count && i < MAX_LISTED_REASONS; i++) {
+        buffer_separate(&reasons, "; ");
+        buffer_text(&reasons, all->tallies[i].reason);
+        if (all->tally_count > 1)
+            buffer_format(&reasons, " (%zu)", all->tallies[i].points);
+    }
+    terminal_print("no probed ports for %zu of %s: %s%s", all->empty,
+                   wording_count(arena, all->probed, "point"), buffer_finish(&reasons, arena),
+                   all->tally_count > MAX_LISTED_REASONS ? "; and others" : "");
+}
+
+void port_lines_print_gaps(RunResults *results) {
+    RunGaps all = {0};
+    for (const NotebookResults *notebook = results->notebooks;
+         notebook < results->notebooks + results->notebook_count; notebook++)
+        for (size_t i = 0; i < notebook->evaluated.measurement_count; i++)
+            for (size_t j = 0; j < notebook->measurements[i]->point_count; j++)
+                if (is_probed(&notebook->measurements[i]->points[j]))
+                    tally_point(results, &notebook->measurements[i]->points[j], &all);
+    if (all.empty)
+        print_empty_points(&results->arena, &all);
+    if (all.with_gaps)
+        terminal_print("some sets of ports have no value in %zu of %s", all.with_gaps,
+                       wording_count(&results->arena, all.probed, "probed point"));
+    for (MapKind which = 0; which < MAP_COUNT; which++)
+        if (all.uses_map[which])
+            print_missing_kinds(results, which);
+}
