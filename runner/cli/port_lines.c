@@ -18,10 +18,10 @@ typedef struct {
 } Tally;
 
 typedef struct {
-    size_t probed, with_gaps, empty; // numbers of points
-    Tally *tallies;                  // why points are empty
+    size_t probed, with_gaps, empty;   // numbers of points
+    Tally tallies[MAX_LISTED_REASONS]; // why points are empty
     size_t tally_count;
-    bool uses_map[MAP_COUNT];
+    bool has_other_reasons, uses_map[MAP_COUNT];
 } RunGaps;
 
 static bool is_probed(const Point *point) {
@@ -73,26 +73,36 @@ void port_lines_print_point(RunResults *results, const Point *point) {
         terminal_print("  ports: not probed: %s", gaps);
 }
 
+static void tally_reason(Arena *arena, const char *reason, RunGaps *all) {
+    size_t i = 0;
+    while (i < all->tally_count && !text_equal(all->tallies[i].reason, reason))
+        i++;
+    if (i == MAX_LISTED_REASONS) {
+        all->has_other_reasons = true;
+        return;
+    }
+    if (i == all->tally_count)
+        all->tallies[all->tally_count++].reason = arena_text(arena, reason);
+    all->tallies[i].points++;
+}
+
 static void tally_point(RunResults *results, const Point *point, RunGaps *all) {
-    const char *gaps, *usage = port_map_usage(&results->arena, &results->run.folder.info, point, &gaps);
+    Arena scratch = {0};
+    const char *gaps, *usage = port_map_usage(&scratch, &results->run.folder.info, point, &gaps);
     all->probed++;
     if (usage) {
         all->with_gaps += gaps != NULL;
         all->uses_map[port_map_kind_of(point)] = true;
-        return;
+    } else {
+        all->empty++;
+        tally_reason(&results->arena, gaps, all);
     }
-    size_t i = 0;
-    while (i < all->tally_count && !text_equal(all->tallies[i].reason, gaps))
-        i++;
-    if (i == all->tally_count)
-        PUSH(&results->arena, all->tallies, all->tally_count)->reason = gaps;
-    all->tallies[i].points++;
-    all->empty++;
+    arena_free(&scratch);
 }
 
 static void print_empty_points(Arena *arena, const RunGaps *all) {
     Buffer reasons = {0};
-    for (size_t i = 0; i < all->tally_count && i < MAX_LISTED_REASONS; i++) {
+    for (size_t i = 0; i < all->tally_count; i++) {
         buffer_separate(&reasons, "; ");
         buffer_text(&reasons, all->tallies[i].reason);
         if (all->tally_count > 1)
@@ -100,7 +110,7 @@ static void print_empty_points(Arena *arena, const RunGaps *all) {
     }
     terminal_print("no probed ports for %zu of %s: %s%s", all->empty,
                    wording_count(arena, all->probed, "point"), buffer_finish(&reasons, arena),
-                   all->tally_count > MAX_LISTED_REASONS ? "; and others" : "");
+                   all->has_other_reasons ? "; and others" : "");
 }
 
 void port_lines_print_gaps(RunResults *results) {

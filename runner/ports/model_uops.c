@@ -40,7 +40,7 @@ static const char *last_instruction(Arena *arena, const char *form) {
     return *last == '{' ? strchr(last, '}') + 1 : last;
 }
 
-// Any register serves as the stack pointer, since the model does not look at addresses.
+// Any register serves for an address, since the model does not look at addresses.
 static const char *with_registers(Arena *arena, const char *form, int bits) {
     Buffer text = {0};
     for (const char *at = form; *at; at++) {

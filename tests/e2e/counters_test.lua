@@ -320,6 +320,22 @@ test("every llvm-mca here models a named CPU from the bytes that ran, helpers in
   end
 end)
 
+test("Golden Cove's third load port is 10 in every model, and Zen 5 asks for no newer LLVM", function()
+  skip_without_model()
+  for name, path in pairs(find_programs("llvm-mca*")) do
+    local cells = 'show.ports { m, model = "sapphire-rapids" } show.ports { m, model = "zen5" }'
+    local kernel = 'kernel "first" { body = "mov rax, [rsp - 8]", unroll = 60 }'
+    local result = run(nil, notebook("", cells, kernel), nil, path_with { ["llvm-mca"] = path })
+    assert_lacks(modelled(result, "first", "zen5").note, "newer")
+    local ports = modelled(result, "first", "sapphire-rapids")
+    if ports.port_10 then
+      assert(ports.port_10 > 0.3 and ports.port_11 < 0.1, path)
+    else
+      harness.skip_case(name .. " has no model of Golden Cove")
+    end
+  end
+end)
+
 test("the host is modelled by the newest llvm-mca, or the report says why not", function()
   skip_without_model()
   local newest = 0
