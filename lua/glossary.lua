@@ -33,7 +33,7 @@ define("ssbd", "Speculative store bypass disabled: a load must wait for the addr
   .. "On recent cores this also turns memory renaming off.")
 define("store buffer", "The queue in which stores wait until they can be written to the cache.")
 define("store forwarding", "Serving a load from an earlier store that is still in the store buffer.")
-define("throughput", "How many independent instructions of a kind can start in a cycle.")
+define("throughput", "How many independent instructions of a kind can start in a cycle. Tables give its reciprocal.")
 define("TLB", "The cache of translations from virtual to physical pages.")
 define("µop", "One of the simple operations into which a core splits an instruction.")
 define("µop cache", "A cache of decoded instructions, wider and cheaper to run from than the decoders.")

@@ -31,7 +31,7 @@ local DATA_RULES = {
   cursor = check.name,
 }
 
-local FORMS = { "body", "loop", "c" }
+local FORMS = { "body", "loop", "c", "latency", "throughput" }
 local ARCHITECTURES = { "x86_64", "aarch64" }
 
 ---@class Kernel
@@ -133,7 +133,8 @@ local function apply_architecture(context, fields, architecture)
   end
   local forms = forms_in(fields)
   if #forms > 1 or (#forms == 0 and not has_any_code) then
-    blame.fail(context.place, "%s needs exactly one of `body`, `loop` and `c`", context.subject)
+    blame.fail(context.place, "%s needs exactly one of `body`, `loop` and `c`, or else `latency` or `throughput`",
+      context.subject)
   end
   return forms[1]
 end
@@ -273,6 +274,9 @@ function kernel.resolve(declared, point, host)
   end
   if form then
     check_combination(context, fields, result)
+  end
+  if result.latency or result.throughput then -- runner/instruction/ writes the loop, from a body of one instruction
+    result.form, result.body = "body", result[form]
   end
   result.link = result.link and table.concat(result.link, "\n")
   result.place = result.place or (result.layout and result.offset and "kernel") -- else the layout places it

@@ -27,6 +27,10 @@
 ---@field unroll? cyclebook.Number copies of `body` in a trip
 ---@field loop? cyclebook.Text a whole loop, run byte for byte
 ---@field count? cyclebook.Text the register that holds the iterations of `loop`; default rdi, edi or x0
+---@field latency? cyclebook.Text one instruction, of which cyclebook writes a chain
+---@field from? cyclebook.Text the input that the chain runs from: a register, "[base]", "flags" or "memory"
+---@field to? cyclebook.Text the output that it runs to
+---@field throughput? cyclebook.Text one instruction, of which cyclebook writes independent copies
 ---@field c? cyclebook.Text source with `void kernel(uint64_t n)`
 ---@field cc? cyclebook.Text default "cc"
 ---@field cflags? cyclebook.Text default "-O2"

@@ -212,6 +212,8 @@ static void estimate_from_samples(const Deriver *deriver, const Metric *metric, 
     if (metric->counter && deriver->point->threads > 1)
         add_note(arena, estimate, "counted on thread 0");
     advise(deriver, estimate, deriver->point->metric_note);
+    if (deriver->point->generated)
+        add_note(arena, estimate, generated_remark(arena, deriver->point->generated));
 }
 
 static Estimate *add_estimate(Point *point, const char *name, Origin origin) {

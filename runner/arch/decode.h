@@ -39,12 +39,13 @@ typedef struct {
     bool known; // if not, nothing else is filled in
     RegisterOperand registers[MAX_REGISTER_OPERANDS];
     size_t register_count;
-    // These five are as in InstructionEffects.
+    // These are as in InstructionEffects.
     uint32_t flags_read, flags_written;
     bool changes_flags, many_accesses;
     unsigned loads, stores, relative_at;
-    bool privileged;       // only the operating system may run it
-    const char *extension; // the decoder's name for its part of the instruction set, or NULL
+    uint32_t flags_defined; // those that it may compute from its inputs
+    bool privileged;        // only the operating system may run it
+    const char *extension;  // the decoder's name for its part of the instruction set, or NULL
     // The memory operand, also of an instruction that only computes its address:
     bool has_address;
     unsigned memory_bytes, memory_float_bits, scale;

@@ -1,6 +1,7 @@
 // `cyclebook ab` writes a notebook that compares two builds over many layouts, and runs it.
 #include "base/path.h"
 #include "base/text.h"
+#include "cli/lua_text.h"
 #include "cli/measure.h"
 #include "cli/reporting.h"
 #include "cli/terminal.h"
@@ -13,14 +14,6 @@
 #include <string.h>
 
 enum { DEFAULT_LAYOUTS = 48, DEFAULT_THRESHOLD_PERCENT = 2 };
-
-static const char *lua_string(Arena *arena, const char *text) {
-    Buffer quoted = {0};
-    for (; *text; text++)
-        buffer_format(&quoted, (unsigned char)*text < ' ' || strchr("\"\\", *text) ? "\\%03d" : "%c",
-                      (unsigned char)*text);
-    return arena_format(arena, "\"%s\"", buffer_finish(&quoted, arena));
-}
 
 // The brackets have enough equals signs that the text cannot close them.
 static const char *lua_long_string(Arena *arena, const char *text) {
@@ -40,7 +33,7 @@ static Words items_of(Arena *arena, const char *build) {
 static const char *lua_list(Arena *arena, const Words *items) {
     Buffer list = {0};
     for (size_t i = 0; i < items->count; i++)
-        buffer_format(&list, "%s%s", i ? ", " : "", lua_string(arena, items->list[i]));
+        buffer_format(&list, "%s%s", i ? ", " : "", lua_text_quoted(arena, items->list[i]));
     return arena_format(arena, "{ %s }", buffer_finish(&list, arena));
 }
 
@@ -85,7 +78,7 @@ static const char *notebook_text_for(Arguments *arguments, const char *source) {
         "%.15g\n"
         "local IS_SHARED = %s -- they differ in a shared library\nlocal DRIVER = %s%s",
         lua_list(arena, &old), lua_list(arena, &new), compile_is_cxx(driver) ? "c++" : "cc",
-        lua_string(arena, cflags), options_number(arguments, OPTION_LAYOUTS, DEFAULT_LAYOUTS),
+        lua_text_quoted(arena, cflags), options_number(arguments, OPTION_LAYOUTS, DEFAULT_LAYOUTS),
         options_number(arguments, OPTION_THRESHOLD, DEFAULT_THRESHOLD_PERCENT),
         differ_in_shared_libraries(arena, &old, &new) ? "true" : "false", lua_long_string(arena, source),
         strstr(notebook_builtin("ab").bytes, "\n\ntitle "));

@@ -6,6 +6,7 @@
 #include "cli/watchdog.h"
 #include "document/wording.h"
 #include "export/standalone.h"
+#include "instruction/expand.h"
 #include "run/inputs.h"
 
 #include <stdlib.h>
@@ -64,6 +65,8 @@ static bool export_point(RunResults *results, const Arguments *arguments, const 
         return FAIL(error, "the stored script does not give the stored points");
     watchdog_lift_budget(); // the tools have limits of their own
     if (!inputs_restore(&results->run.folder, notebook->name, scratch, &kernels[number].tree, error) ||
+        !expand_instructions(arena, &kernels[number], &planned.points[number], 1,
+                             properties_get(info, "flags"), error) ||
         !build_programs(arena, &kernels[number], 1, &program, error))
         return false;
     if (program.needs_link)

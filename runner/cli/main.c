@@ -13,15 +13,15 @@
 #include <string.h>
 #include <unistd.h>
 
-static const Command *const commands[] = {&run_command,    &report_command, &ab_command,
-                                          &check_command,  &asm_command,    &new_command,
-                                          &doctor_command, &rerun_command,  &export_command};
+static const Command *const commands[] = {&run_command,   &report_command,      &ab_command,  &check_command,
+                                          &asm_command,   &instruction_command, &new_command, &doctor_command,
+                                          &rerun_command, &export_command};
 
 static void print_overview(FILE *stream) {
     fputs("cyclebook: experiment notebooks for CPU micro-architecture\n\nusage: cyclebook COMMAND ...\n\n",
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-13s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`cyclebook COMMAND --help` has each one's options and examples; `cyclebook --version` the "
           "version.\n"
           "To start: cyclebook new first && cyclebook run first.lua\n",

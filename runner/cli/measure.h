@@ -1,4 +1,4 @@
-// Measures scripts into a run folder, for the commands `run`, `ab`, `asm` and `rerun`.
+// Measures scripts into a run folder, for the commands `run`, `ab`, `instruction`, `asm` and `rerun`.
 #pragma once
 
 #include "cli/options.h"

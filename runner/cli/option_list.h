@@ -7,16 +7,17 @@
 OPTION(OUTPUT, .name = "output", .letter = 'o', .argument = "PATH")
 OPTION(QUICK, .name = "quick", .commands = "run check", .recorded = true,
        .help = "fewer repetitions, and `quick` is true in scripts")
-OPTION(REPETITIONS, .name = "repetitions", .argument = "N", .commands = "run asm ab", .min = 1, .max = 1000,
-       .whole = true, .recorded = true, .help = "how many for each point; overrides the scripts")
-OPTION(SEED, .name = "seed", .argument = "N", .commands = "run ab", .max = 0x1p53, .whole = true,
+OPTION(REPETITIONS, .name = "repetitions", .argument = "N", .commands = "run asm ab instruction", .min = 1,
+       .max = 1000, .whole = true, .recorded = true, .help = "how many for each point; overrides the scripts")
+OPTION(SEED, .name = "seed", .argument = "N", .commands = "run ab instruction", .max = 0x1p53, .whole = true,
        .recorded = true, .help = "for the order of visits and for random data (default: a new one)")
-OPTION(CPU, .name = "cpu", .argument = "N", .commands = "run asm doctor rerun ab", .max = 1e6, .whole = true,
-       .recorded = true, .help = "measure on this CPU only (default: whichever allowed one is quiet)")
-OPTION(PATIENCE, .name = "patience", .argument = "SECONDS", .commands = "run asm doctor rerun ab", .max = 1e7,
-       .recorded = true, .help = "the whole wait for a quiet core (default: 30 to 400, by size)")
-OPTION(TIMEOUT, .name = "timeout", .argument = "SECONDS", .commands = "run asm rerun ab", .min = 0.01,
-       .max = 1e7, .recorded = true, .help = "for one call of a kernel (default: 10)")
+OPTION(CPU, .name = "cpu", .argument = "N", .commands = "run asm doctor rerun ab instruction", .max = 1e6,
+       .whole = true, .recorded = true,
+       .help = "measure on this CPU only (default: whichever allowed one is quiet)")
+OPTION(PATIENCE, .name = "patience", .argument = "SECONDS", .commands = "run asm doctor rerun ab instruction",
+       .max = 1e7, .recorded = true, .help = "the whole wait for a quiet core (default: 30 to 400, by size)")
+OPTION(TIMEOUT, .name = "timeout", .argument = "SECONDS", .commands = "run asm rerun ab instruction",
+       .min = 0.01, .max = 1e7, .recorded = true, .help = "for one call of a kernel (default: 10)")
 OPTION(STRICT, .name = "strict", .commands = "run report rerun ab",
        .help = "exit 1 if a claim fails, differs or is inconclusive, or runs differ")
 OPTION(FAIL_ON, .name = "fail-on", .argument = "KINDS", .commands = "report",
@@ -27,10 +28,12 @@ OPTION(CFLAGS, .name = "cflags", .argument = "FLAGS", .commands = "ab",
        .help = "for compiling the driver and any sources (default: -O2)")
 OPTION(LAYOUTS, .name = "layouts", .argument = "N", .commands = "ab", .min = 3, .max = 1000, .whole = true,
        .help = "how many layouts of each build (default: 48)")
+OPTION(NO_PORTS, .name = "no-ports", .commands = "instruction", .recorded = true,
+       .help = "leave out the ports, which take most of the time")
 OPTION(RESUME, .name = "resume", .commands = "run",
        .help = "complete the interrupted run in -o, or in results/latest")
-OPTION(PAPER, .name = "paper", .argument = "SIZE", .commands = "run report rerun ab", .choices = "a4 letter",
-       .help = "a4 or letter")
+OPTION(PAPER, .name = "paper", .argument = "SIZE", .commands = "run report rerun ab instruction",
+       .choices = "a4 letter", .help = "a4 or letter")
 OPTION(SCRIPT, .name = "script", .argument = "FILE", .commands = "report",
        .help = "take prose, figures and claims from this edited script")
 OPTION(FIGURES, .name = "figures", .argument = "DIR", .commands = "report",
@@ -40,8 +43,8 @@ OPTION(FIGURE_FORMAT, .name = "figure-format", .argument = "TYPE", .commands = "
 OPTION(BUDGET, .name = "budget", .argument = "FACTOR", .commands = "report rerun export", .min = 0.01,
        .max = 1e6, .help = "multiply the time and memory allowed for reading and drawing runs")
 OPTION(YES, .name = "yes", .commands = "rerun", .help = "execute the scripts' code without asking")
-OPTION(SYNTAX, .name = "syntax", .argument = "NAME", .commands = "asm", .choices = "intel att nasm",
-       .help = "intel (the default), att or nasm")
+OPTION(SYNTAX, .name = "syntax", .argument = "NAME", .commands = "asm instruction",
+       .choices = "intel att nasm", .help = "intel (the default), att or nasm")
 OPTION(BITS, .name = "bits", .argument = "N", .commands = "asm", .choices = "32 64", .help = "32 or 64")
 OPTION(SETUP, .name = "setup", .argument = "CODE", .commands = "asm",
        .help = "instructions to run first, untimed")

@@ -37,7 +37,7 @@ typedef struct {
 
 // Each is defined in the file of its name.
 extern const Command run_command, report_command, check_command, asm_command, new_command, doctor_command,
-    rerun_command, export_command, ab_command;
+    rerun_command, export_command, ab_command, instruction_command;
 
 // `values` starts with the command's name.
 bool options_parse(const Command *command, int count, char **values, Arguments *arguments, Error *error);

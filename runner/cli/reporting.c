@@ -4,6 +4,7 @@
 #include "base/budget.h"
 #include "base/text.h"
 #include "cli/fail_on.h"
+#include "cli/instruction_print.h"
 #include "cli/outcome.h"
 #include "cli/terminal.h"
 #include "cli/watchdog.h"
@@ -11,6 +12,7 @@
 #include "compare/speeds_csv.h"
 #include "compose/compose.h"
 #include "document/publish.h"
+#include "results/instructions_csv.h"
 #include "store/claims_file.h"
 #include "store/file_names.h"
 
@@ -40,7 +42,8 @@ static void warn_of_cost(void) {
 
 bool reporting_write_run(RunResults *results, const char *folder, double budget, Error *error) {
     watchdog_impose_budget(budget);
-    if (!results_open(results, folder, NULL, &terminal_warnings, error) || !results_store(results, error))
+    if (!results_open(results, folder, NULL, &terminal_warnings, error) || !results_store(results, error) ||
+        !instructions_csv_store(results, error))
         return false;
     const char *path = folder_path(&results->run.folder, REPORT_FILE);
     Document document = compose_for(results, path);
@@ -50,11 +53,16 @@ bool reporting_write_run(RunResults *results, const char *folder, double budget,
     return true;
 }
 
+static int sum_up_run(RunResults *results, const char *path, bool strict) {
+    instruction_print_tables(results);
+    return outcome_print_run(results, path, strict);
+}
+
 int reporting_finish_run(const char *folder, bool strict, double budget, Error *error) {
     RunResults results;
     int status = COMMAND_FAILED;
     if (reporting_write_run(&results, folder, budget, error))
-        status = outcome_print_run(&results, folder_path(&results.run.folder, REPORT_FILE), strict);
+        status = sum_up_run(&results, folder_path(&results.run.folder, REPORT_FILE), strict);
     results_close(&results);
     return status;
 }
@@ -80,7 +88,8 @@ static bool is_same_file(const char *path, const char *other) {
 static bool keep_claims_in_step(RunResults *results, const char *output, Error *error) {
     const Folder *folder = &results->run.folder;
     return !is_same_file(output, folder_path(folder, REPORT_FILE)) ||
-           claims_file_write(folder, results_claims_csv(results), error);
+           (claims_file_write(folder, results_claims_csv(results), error) &&
+            instructions_csv_store(results, error));
 }
 
 // Writes the document, on the paper and with the separate figures that the options ask for. `only_run` is
@@ -99,7 +108,7 @@ static bool publish(const Arguments *arguments, Document document, RunResults *o
 static int redraw_run(const Arguments *arguments, RunResults *run, Destination output, Error *error) {
     if (!publish(arguments, compose_for(run, output.path), run, output, error))
         return COMMAND_FAILED;
-    return outcome_print_run(run, output.path, arguments->given[OPTION_STRICT]);
+    return sum_up_run(run, output.path, arguments->given[OPTION_STRICT]);
 }
 
 static int compare_runs(const Arguments *arguments, RunResults *runs, size_t count, unsigned fail_on,

@@ -6,11 +6,10 @@
 #include "code/disassemble.h"
 #include "code/parse.h"
 #include "code/pasted_check.h"
+#include "code/program.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-enum { CLOSING_INSTRUCTIONS = 2 }; // the decrement and the branch that the runner adds to a body
 
 static const Instruction *first_of(const Listing *listing, Part part) {
     const Instruction *at = listing->instructions, *end = at + listing->count;

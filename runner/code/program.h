@@ -4,6 +4,8 @@
 #include "code/compile.h"
 #include "code/image.h"
 
+enum { CLOSING_INSTRUCTIONS = 2 }; // the decrement and the branch that the runner adds to a body
+
 // One value of the field `expect`. After a call, (the register or global >> shift_bits) & mask must equal
 // `value`.
 typedef struct {

@@ -1,6 +1,7 @@
 // The files that a report carries inside it.
 #include "compose/compose.h"
 
+#include "results/instructions_csv.h"
 #include "store/file_names.h"
 
 // A small file is always attached. A large one is left out if it would take the total past the maximum.
@@ -34,6 +35,9 @@ void compose_attachments(RunResults *results, Document *document) {
     Folder *folder = &results->run.folder;
     AttachmentList attached = {.results = results};
     attach(&attached, CLAIMS_FILE, results_claims_csv(results));
+    Contents instructions = instructions_csv(results);
+    if (instructions.bytes)
+        attach(&attached, INSTRUCTIONS_FILE, instructions);
     attach(&attached, MANIFEST_FILE, folder_render_manifest(folder));
     for (const NotebookResults *notebook = results->notebooks;
          notebook < results->notebooks + results->notebook_count; notebook++) {

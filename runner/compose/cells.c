@@ -2,6 +2,7 @@
 #include "compose/cells.h"
 
 #include "base/text.h"
+#include "compose/instructions.h"
 #include "compose/verdicts.h"
 #include "document/advice.h"
 #include "document/wording.h"
@@ -92,6 +93,7 @@ static void add_measurement(DocumentBuilder *builder, const RunCell *run_cell) {
     add_failures(builder, measurement);
     note_skipped(builder, measurement);
     add_advice(builder, measurement);
+    instructions_add(builder, run_cell);
     if (!show_needs_default_table(&run_cell->notebook->evaluated, run_cell->cell))
         return;
     if (measurement->point_count <= MAX_DEFAULT_TABLE_POINTS)

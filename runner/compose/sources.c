@@ -164,8 +164,8 @@ static void add_measurement(SourceChapter *chapter, NotebookResults *notebook, s
     size_t *indexes = NEW(&scratch, size_t, planned.point_count);
     KernelSweep sweep = {&planned, kernels, indexes, 0};
     for (size_t i = 0; i < planned.point_count; i++) {
-        if (stored->points[i].status != STATUS_SKIPPED && kernels[i].parts[PART_LOOP] &&
-            (chapter->with_assembly || kernels[i].form == FORM_C))
+        if (stored->points[i].status != STATUS_SKIPPED && !stored->points[i].generated &&
+            kernels[i].parts[PART_LOOP] && (chapter->with_assembly || kernels[i].form == FORM_C))
             indexes[sweep.count++] = i;
         bool is_last =
             i + 1 == planned.point_count || planned.points[i + 1].kernel != planned.points[i].kernel;

@@ -111,7 +111,7 @@ void notebook_close(Notebook *notebook);
 // Sets what is called, from a signal handler, when a script has passed its time limit and cannot be stopped.
 // It must see to it that the process ends.
 void notebook_on_stuck(void (*handler)(const char *script));
-// The text of a notebook that is built in: "ab", "controls" or "starter".
+// The text of a notebook that is built in: "ab", "controls", "instruction" or "starter".
 Contents notebook_builtin(const char *name);
 
 // Lays out a measurement's points, and resolves the kernel of each.

@@ -53,6 +53,8 @@ typedef struct {
     const SourceTree *tree; // where its paths lead; NULL for the current directory
     int line;
     const char *skipped; // why this host cannot run it, or NULL
+    const char
+        *if_illegal; // NULL, or why it is skipped, and does not fail, if the CPU refuses an instruction
 
     Form form;
     const char *parts[PART_COUNT]; // the source text, or NULL; the whole of a C source is PART_LOOP

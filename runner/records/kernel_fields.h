@@ -27,6 +27,10 @@ typedef enum { SAME_CODE, CHANGES_CODE } KernelFieldEffect;
     FIELD(uint64_t, unroll, CHANGES_CODE, .unset = 1)                        \
     FIELD(uint64_t, offset, CHANGES_CODE)                                    \
     FIELD(const char *, count, CHANGES_CODE)                                 \
+    FIELD(const char *, latency, CHANGES_CODE)                               \
+    FIELD(const char *, throughput, CHANGES_CODE)                            \
+    FIELD(const char *, from, CHANGES_CODE)                                  \
+    FIELD(const char *, to, CHANGES_CODE)                                    \
     FIELD(const char *, cc, CHANGES_CODE)                                    \
     FIELD(const char *, cflags, CHANGES_CODE)                                \
     FIELD(const char *, link, CHANGES_CODE) /* one item to a line */         \

@@ -30,6 +30,13 @@ size_t measurement_axis(const Measurement *measurement, const char *name) {
     return index;
 }
 
+size_t measurement_count_generated(const Measurement *measurement) {
+    size_t count = 0;
+    for (size_t i = 0; i < measurement->point_count; i++)
+        count += measurement->points[i].generated != NULL;
+    return count;
+}
+
 bool point_runs(const Point *point, const Instruction *instruction) {
     return point->path.count ? path_executions(&point->path, instruction->address) > 0 : instruction->hot;
 }

@@ -1,6 +1,7 @@
 // A measurement: its points, their raw samples, and what is derived from those.
 #pragma once
 
+#include "records/generated.h"
 #include "records/listing.h"
 #include "records/sample.h"
 #include "records/trace.h"
@@ -67,6 +68,7 @@ typedef struct {
     Sample *samples;
     size_t sample_count;
     Listing listing;
+    GeneratedLoop *generated; // NULL unless its kernel has `latency` or `throughput`
     Modelled *modelled;
     size_t modelled_count;
     RangedValue *probed;
@@ -110,6 +112,8 @@ const char *value_number_text(Arena *arena, double number);
 const char *measurement_label(Arena *arena, const Measurement *measurement, const Point *point);
 // The index of the axis, or axis_count.
 size_t measurement_axis(const Measurement *measurement, const char *name);
+// How many of its points have a generated loop.
+size_t measurement_count_generated(const Measurement *measurement);
 // Whether the instruction is on the point's traced path, or if there is none, in the loop that its listing
 // marks.
 bool point_runs(const Point *point, const Instruction *instruction);

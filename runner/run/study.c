@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "instruction/expand.h"
 #include "notebook/tables.h"
 #include "run/inputs.h"
 #include "store/file_names.h"
@@ -53,6 +54,8 @@ static bool plan_measurement(Study *study, Notebook *notebook, size_t index, con
         kernels[i].tree = plan->tree;
     if ((study->screen.allows &&
          !study->screen.allows(study->screen.context, kernels, measurement->point_count, error)) ||
+        !expand_instructions(arena, kernels, measurement->points, measurement->point_count,
+                             properties_get(&study->host.info, "flags"), error) ||
         !build_programs(arena, kernels, measurement->point_count, planned->programs, error) ||
         !linked_build(arena, &study->programs, planned->programs, measurement->point_count, error))
         return false;

@@ -24,6 +24,8 @@ CsvHeader columns_of(Arena *arena, MeasurementFile kind, const Measurement *meas
         [FILE_TRACE] = "point,metric,value,low,high,note",
         [FILE_PATH] = "point,start,end,executions",
         [FILE_FUNCTIONS] = "point,function,bytes,code_hash,instructions",
+        [FILE_GENERATED] =
+            "point,instruction,metric,from,to,setup,code,copies,bridge,bridge_share,upper_bound,note",
     };
     CsvHeader header = {0};
     if (kind == FILE_POINTS || kind == FILE_SUMMARY) {

@@ -6,6 +6,7 @@
 #define INFO_FILE "run.csv"
 #define MANIFEST_FILE "manifest.csv"
 #define CLAIMS_FILE "claims.csv"
+#define INSTRUCTIONS_FILE "instructions.csv"
 #define REPORT_FILE "report.pdf"
 #define COMPARISON_FILE "comparison.pdf"
 
@@ -17,7 +18,8 @@ const char *stored_module_name(Arena *arena, const char *notebook, const char *m
 const char *stored_notebook_of_script(Arena *arena, const char *name);
 
 // A measurement has one file of each kind. Only one that was probed has FILE_PROBE, and only one that was
-// traced has FILE_TRACE and FILE_PATH, and only one with linked kernels has FILE_FUNCTIONS.
+// traced has FILE_TRACE and FILE_PATH, and only one with linked kernels has FILE_FUNCTIONS. FILE_GENERATED is
+// for kernels with `latency` or `throughput`.
 typedef enum {
     FILE_AXES,
     FILE_COUNTERS,
@@ -30,6 +32,7 @@ typedef enum {
     FILE_TRACE,
     FILE_PATH,
     FILE_FUNCTIONS,
+    FILE_GENERATED,
 } MeasurementFile;
 
 // The names of one measurement's files all start with its stem, such as "sums/times.".

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "store/columns.h"
+#include "store/generated_file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -291,5 +292,5 @@ bool measurement_read(Folder *folder, const char *stem, Measurement *measurement
         assign_listings_to_points(&reader);
     }
     arena_free(&reader.scratch);
-    return read;
+    return read && generated_file_read(folder, stem, measurement, error);
 }

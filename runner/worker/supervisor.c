@@ -108,6 +108,16 @@ static void fail_job(Job *job, Buffer *note) {
     buffer_free(note);
 }
 
+static void stop_crashed(Job *job, const Program *program, const Crash *crash) {
+    if (crash->fault.signal == SIGILL && program->kernel->if_illegal) {
+        job_stop(job, JOB_SKIPPED, "%s", program->kernel->if_illegal);
+        return;
+    }
+    Buffer note = {0};
+    crash_explain(&note, program, crash);
+    fail_job(job, &note);
+}
+
 // Runs one worker from the order's current position, and fails the job that it dies in.
 static bool run_worker(SharedMemory *shared, const SharedCopy *copy, int descriptor, const Program *programs,
                        const Supervision *supervision, Error *error) {
@@ -141,9 +151,8 @@ static bool run_worker(SharedMemory *shared, const SharedCopy *copy, int descrip
     // A crash between calls may have been caused by an earlier kernel. So it fails the job only if the job
     // was its worker's first; otherwise the job is tried again in a new worker.
     if (ended && position < shared->order.count && (crash.in_call || position == first)) {
-        Buffer note = {0};
-        crash_explain(&note, &programs[copy->order[position]], &crash);
-        fail_job(&SHARED_AT(shared, Job, shared->jobs)[copy->order[position]], &note);
+        stop_crashed(&SHARED_AT(shared, Job, shared->jobs)[copy->order[position]],
+                     &programs[copy->order[position]], &crash);
         shared->position++;
     }
     return ended;

@@ -5,6 +5,7 @@ local harness = require "harness"
 local builds = require "builds"
 local common = require "common"
 local google = require "google"
+local instructions = require "instructions"
 local loops = require "loops"
 local portability = require "portability"
 local probe = require "probe"
@@ -35,7 +36,9 @@ local function report_loop(index, ours, theirs)
   return ok
 end
 
-local parts = setmetatable({}, { __index = function(_, name) return portability[name] or builds[name] end })
+local parts = setmetatable({}, {
+  __index = function(_, name) return portability[name] or builds[name] or instructions[name] end,
+})
 
 -- Precision and speed on the twelve loops of loops.lua, beside Google Benchmark's.
 function parts.dozen()
@@ -229,7 +232,7 @@ end
 assert(harness.arch == "x86_64", "the benchmark's loops are x86 code")
 local only = os.getenv("ONLY") or ""
 local all = "learning replays latencies speeds changes dozen twins flat offsets company building pressure bounds "
-  .. "unchanged slower archives"
+  .. "unchanged slower archives instructions"
 for name in (only ~= "" and only or all):gmatch("%S+") do
   assert(parts[name], "no such part: " .. name)()
 end

@@ -131,6 +131,7 @@ static void add_implicit(DecodedInstruction *decoded, const cs_insn *instruction
         decoded->flags_read |= detail->regs_read[i] == ARM64_REG_NZCV ? NZCV : 0;
     decoded->changes_flags = detail->arm64.update_flags || (names_flags && instruction->id == ARM64_INS_MSR);
     decoded->flags_written = decoded->changes_flags && !matches(instruction, "^(setf|rmif|cfinv)") ? NZCV : 0;
+    decoded->flags_defined = decoded->flags_written;
     if (matches(instruction, "^bl(r.*)?$"))
         add_register(decoded, "x30", (RegisterOperand){.written = true, .fixed = true});
     else if (matches(instruction, "^ret") && !detail->arm64.op_count)

@@ -66,18 +66,33 @@ static bool keeps_bits(const ZydisDecodedInstruction *instruction, const ZydisDe
            instruction->mnemonic == ZYDIS_MNEMONIC_BSR;
 }
 
+// Zydis lists the destination of these as read, though they only keep its upper part.
+static bool only_merges(const ZydisDecodedInstruction *instruction, const ZydisDecodedOperand *operand) {
+    return instruction->meta.category == ZYDIS_CATEGORY_CONVERT &&
+           ZydisRegisterGetClass(operand->reg.value) == ZYDIS_REGCLASS_XMM && operand->size < 128;
+}
+
+// Some instructions have a short form for rax, and another form for any register.
+static bool is_fixed(const ZydisDecodedInstruction *instruction, const ZydisDecodedOperand *operand) {
+    bool has_long_form = instruction->meta.category == ZYDIS_CATEGORY_BINARY ||
+                         instruction->meta.category == ZYDIS_CATEGORY_LOGICAL ||
+                         instruction->mnemonic == ZYDIS_MNEMONIC_XCHG;
+    return operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN ||
+           (operand->visibility == ZYDIS_OPERAND_VISIBILITY_IMPLICIT && !has_long_form);
+}
+
 static void add_value(DecodedInstruction *decoded, const ZydisDecodedInstruction *instruction,
                       const ZydisDecodedOperand *operand) {
     if (operand->encoding == ZYDIS_OPERAND_ENCODING_MASK && operand->reg.value == ZYDIS_REGISTER_K0)
         return; // as a write mask, k0 means that there is none
     bool read = operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ,
          written = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
-    bool merged = written && !read && keeps_bits(instruction, operand);
+    bool merged = written && (read ? only_merges(instruction, operand) : keeps_bits(instruction, operand));
     add_register(decoded, operand->reg.value,
                  (RegisterOperand){.read = read || merged,
                                    .written = written,
                                    .merged = merged,
-                                   .fixed = operand->visibility != ZYDIS_OPERAND_VISIBILITY_EXPLICIT,
+                                   .fixed = is_fixed(instruction, operand),
                                    .float_bits = float_bits(operand)});
 }
 
@@ -129,6 +144,7 @@ static void add_flags(DecodedInstruction *decoded, const ZydisDecodedInstruction
     decoded->flags_read = flags->tested & STATUS_FLAGS;
     decoded->flags_written = may_keep_flags(instruction, operands) ? 0 : changed;
     decoded->changes_flags = changed != 0;
+    decoded->flags_defined = flags->modified & STATUS_FLAGS;
 }
 
 // Adds what Zydis leaves out, which is mostly what Linux's system calls read.
