@@ -8,7 +8,7 @@ local blame = {}
 ---@field line integer
 
 --- The script and the modules that it has required, in the order of loading.
----@type { path: string, text: string }[]
+---@type { path: string, text: string, lines: string[]? }[]
 blame.files = {}
 
 --- The place of the cell whose function is running. An error is reported there when the stack has no line of the
@@ -40,14 +40,18 @@ function blame.caller()
   return blame.current or { file = 1, line = 1 }
 end
 
---- Iterates over a file's line numbers and lines.
-local function lines_of(file)
-  local number, next_line = 0, (blame.files[file].text:gsub("\r\n?", "\n") .. "\n"):gmatch("(.-)\n")
-  return function()
-    local line = next_line()
-    number = number + 1
-    return line and number, line
+--- Iterates over a file's line numbers and lines, from the line `first` on. The file is split only once, because a
+--- script may declare thousands of kernels.
+local function lines_of(file, first)
+  local source = blame.files[file]
+  if not source.lines then
+    local lines = {}
+    for line in (source.text:gsub("\r\n?", "\n") .. "\n"):gmatch("(.-)\n") do
+      lines[#lines + 1] = line
+    end
+    source.lines = lines
   end
+  return ipairs(source.lines), source.lines, math.max(first or 1, 1) - 1
 end
 
 local KEY_SEARCH_LINES = 60
@@ -59,8 +63,10 @@ local KEY_SEARCH_LINES = 60
 function blame.key(place, key)
   if type(key) == "string" then
     local pattern = "%f[%w_]" .. key:gsub("%W", "%%%0") .. "%s*=[^=]?"
-    for number, line in lines_of(place.file) do
-      if number >= place.line and number <= place.line + KEY_SEARCH_LINES and line:find(pattern) then
+    for number, line in lines_of(place.file, place.line) do
+      if number > place.line + KEY_SEARCH_LINES then
+        break
+      elseif line:find(pattern) then
         return { file = place.file, line = number }
       end
     end

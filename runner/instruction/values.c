@@ -79,6 +79,8 @@ void values_choose(InstructionForm *form) {
         choose_fractions(form);
     else if (matches(form, "^vp?(gather|maskmov)"))
         choose_vector_mask(form);
+    else if (matches(form, "^(v?movnt|clflush|clwb|prefetch|prfu?m|stnp)"))
+        form->values = "every copy has the same address, and others may take another time";
     else if (matches(form, "^(pdep|pext) "))
         form->values = "the operands are 1, and on some cores a mask with more bits takes longer";
 }

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double TOLERANCE = 0.05, MIN_LATENCY = 0.9, MAX_FRACTION = 0.15;
+static const double TOLERANCE = 0.05, MIN_LATENCY = 0.9, MAX_FRACTION = 0.15, MAX_ERROR = 0.02;
 
 static const Estimate *cycles_of(const Point *point) {
     return point_estimate(point, "cycles", ORIGIN_COUNT);
@@ -112,7 +112,8 @@ static void mark_bounds(Arena *arena, InstructionGroup *group) {
                 "under a cycle: the core does not wait for this input, or does the work as it renames");
         else if (rate > 1 + 2 * TOLERANCE && chain < rate * (1 + TOLERANCE))
             mark_bound(arena, row, "independent copies run no faster, so the latency may be lower");
-        else if (fabs(row->value - round(row->value)) > fmax(MAX_FRACTION, row->high - row->low))
+        else if (fabs(row->value - round(row->value)) >
+                 fmax(MAX_FRACTION, fmax(row->high - row->low, MAX_ERROR * row->value)))
             mark_bound(arena, row, "not a whole number: the copies differ, or sometimes wait for a port");
         if (rate > 0 && text_equal(loop->from, loop->to) && !row->is_bound &&
             rate * throughput->point->generated->copies < chain * (1 + TOLERANCE))
