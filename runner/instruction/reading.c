@@ -178,7 +178,7 @@ static bool check_text(Arena *arena, const Kernel *kernel, Error *error) {
     const char *groups[2];
     uint64_t target;
     for (char *at = text; *at; at++)
-        *at = *at == '\t' ? ' ' : (char)tolower((unsigned char)*at);
+        *at = (char)(*at == '\t' ? ' ' : tolower((unsigned char)*at));
     if (arch_flow(text, &target) != FLOW_NEXT)
         return REFUSE_KERNEL(kernel, NULL, error,
                              "it changes the flow of control, so it cannot simply be repeated" USE_A_BODY);

@@ -19,18 +19,22 @@ static bool is_renamed(const InstructionForm *form, const Operand *operand) {
 // Registers that are only written are renamed too, because some cores wait for their old value.
 static unsigned take_registers(LoopDraft *draft, unsigned wanted, int sets[MAX_COPIES][MAX_OPERANDS]) {
     const InstructionForm *form = draft->form;
-    for (unsigned copy = 0; copy < wanted; copy++) {
+    for (int i = 0; i < form->operand_count; i++) {
+        sets[0][i] = draft->indexes[i];
+        draft_prepare(draft, i, sets[0][i]);
+    }
+    unsigned count = 1;
+    for (; count < wanted; count++) {
         for (int i = 0; i < form->operand_count; i++) {
-            sets[copy][i] =
-                copy && is_renamed(form, &form->operands[i]) ? draft_take(draft, i) : draft->indexes[i];
-            if (sets[copy][i] < 0)
-                return copy;
+            sets[count][i] = is_renamed(form, &form->operands[i]) ? draft_take(draft, i) : sets[0][i];
+            if (sets[count][i] < 0)
+                return count;
         }
         for (int i = 0; i < form->operand_count; i++)
-            if (!copy || is_renamed(form, &form->operands[i]))
-                draft_prepare(draft, i, sets[copy][i]);
+            if (sets[count][i] != sets[0][i])
+                draft_prepare(draft, i, sets[count][i]);
     }
-    return wanted;
+    return count;
 }
 
 // Zeroing a register takes no port on most cores, so it is preferred where the value does not matter.
@@ -64,7 +68,7 @@ bool throughput_write(Arena *arena, const InstructionForm *form, GeneratedLoop *
                      buffer_finish(&restarted, arena));
         loop->is_bound = true;
     }
-    int sets[MAX_COPIES][MAX_OPERANDS];
+    int sets[MAX_COPIES][MAX_OPERANDS] = {{0}};
     unsigned wanted =
         MAX_INSTRUCTIONS / instructions < MAX_COPIES ? MAX_INSTRUCTIONS / instructions : MAX_COPIES;
     unsigned count = take_registers(&draft, wanted, sets), places = draft_copies_for_memory(form);
