@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 // Kinds of instruction, each of which needs one µop on some set of ports. Which of them share ports is found
 // by experiment. Scripts know them by unit_names, and stored runs list them in this order.
@@ -25,16 +26,46 @@ typedef enum {
     UNIT_COUNT
 } UnitKind;
 
+typedef enum {
+    BLOCKER_DEFINING,   // the first of a kind's that runs at a whole rate shows what the kind's ports are
+    BLOCKER_SUBSTITUTE, // it is used only where it turns out to occupy those same ports
+    BLOCKER_WIDTH,      // it shows how many ports there are, but reaches that speed only when undisturbed
+    BLOCKER_JUMP,       // a taken jump, which burdens the front end
+} BlockerUse;
+
+enum { MAX_BLOCKER_FORMS = 48 };
+
 // One way to write a blocker. It is in the assembler's default syntax for kernels, with `;` between
-// instructions. D and S stand for general registers that the kernel does not use, with d and s for their low
-// 32 bits, V and W for such vector registers, and P for the stack pointer; each has a % before it. A blocker
-// writes D, V, the flags and a few bytes far above the stack pointer, and nothing else.
+// instructions. D stands for a general register that the kernel does not use, S for one that it does not
+// write, d and s for their low 32 bits, V and W for unused vector registers, and A for the address of a page
+// that is free; each has a % before it. A blocker writes D, V, the flags and that page, and nothing else.
 typedef struct {
     UnitKind kind;
     const char *text;
-    const char *wide_text; // the same for 512-bit vectors, if that differs; "" if there is no such form
+    const char *wide_text; // the same for 512-bit vectors, if that differs
+    unsigned extra_uops;   // beyond the first, if the text has several for those ports
+    BlockerUse use;
 } BlockerForm;
 
-// A kind's first form is its most typical, and it needs no other kind's ports.
+// A kind's first form is its most typical, and it needs no other kind's ports. The others stand in for it on
+// cores that lack it or cannot run it fast enough, and in loops whose flags it would disturb.
 extern const BlockerForm arch_blocker_forms[];
 extern const size_t arch_blocker_form_count;
+// Runs once before a loop with blockers, and writes S only. "" if they need nothing.
+extern const char arch_blocker_setup[];
+
+// Blockers go into a copy of the kernel's code. These write instructions of that copy to `code`, which will
+// run at `address`, and return their length: at most ARCH_MOVED_BYTES, and the same at any address.
+enum { ARCH_MOVED_BYTES = 16 };
+
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+    uint64_t address; // where it was
+    uint64_t target;  // where it is to go, if it is a direct branch, jump or call; else 0
+    int bits;
+} MovedInstruction;
+
+// Returns 0 if the instruction cannot be moved there.
+size_t arch_write_moved(uint8_t *code, uint64_t address, const MovedInstruction *moved);
+size_t arch_write_jump(uint8_t *code, uint64_t address, uint64_t target);

@@ -5,6 +5,7 @@
 
 #include "arch/arch.h"
 #include "base/text.h"
+#include "ports/blockers.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,20 +41,6 @@ static const char *last_instruction(Arena *arena, const char *form) {
     return *last == '{' ? strchr(last, '}') + 1 : last;
 }
 
-// Any register serves for an address, since the model does not look at addresses.
-static const char *with_registers(Arena *arena, const char *form, int bits) {
-    Buffer text = {0};
-    for (const char *at = form; *at; at++) {
-        if (*at != '%')
-            buffer_add(&text, at, 1);
-        else if (strchr("VW", *++at))
-            buffer_text(&text, *at == 'V' ? "0" : "1");
-        else
-            buffer_text(&text, arch_register_name(strchr("Dd", *at) ? 0 : 1, strchr("ds", *at) ? 32 : bits));
-    }
-    return buffer_finish(&text, arena);
-}
-
 const char *model_uops_blocker(Arena *arena, UnitKind kind, MapKind which, int bits) {
     const BlockerForm *form = arch_blocker_forms, *end = form + arch_blocker_form_count;
     while (form < end && form->kind != kind)
@@ -62,8 +49,9 @@ const char *model_uops_blocker(Arena *arena, UnitKind kind, MapKind which, int b
     if (!*text)
         return "";
     Buffer source = {0};
+    const BlockerRegisters registers = {bits, 0, 1, 0, 1, which};
     arch_emit_mode(&source, SYNTAX_INTEL, bits);
-    buffer_format(&source, "%s\n1:\n", with_registers(arena, last_instruction(arena, text), bits));
+    buffer_format(&source, "%s\n1:\n", blockers_text(arena, last_instruction(arena, text), &registers));
     arch_emit_mode(&source, SYNTAX_ATT, bits);
     return buffer_finish(&source, arena);
 }

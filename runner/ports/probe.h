@@ -1,23 +1,23 @@
 // The probe finds port pressure by timing, on machines that cannot count it. It inserts blockers (see
-// ports/blockers.h) into a loop, and infers from the time how many µops the loop has on each kind of unit.
+// arch/blockers.h) into a loop, and infers from the time how many µops the loop has on each set of ports.
 #pragma once
 
-#include "ports/pressure.h"
-#include "records/properties.h"
+#include "host/catalog.h"
+#include "ports/structure.h"
+#include "ports/trials.h"
 
 // About how many trials the self-test and one loop take.
-enum { PROBE_SELFTEST_TRIALS = 250, PROBE_LOOP_TRIALS = 72 };
+enum { PROBE_SELFTEST_TRIALS = 400, PROBE_LOOP_TRIALS = 32 };
 
-// Runs the self-test, whose raw samples are then in trials->raw. Its results go into `units`, and as text
-// into the run's `info`. For the ALUs, "units:alu" is the measured width, "shares:alu" lists the kinds that
-// use the same hardware, "probe:alu" is "passed" or the reason why not, and "costs:alu" lists the unit's
-// rate, closing µops and costs.
-bool probe_start(Trials *trials, CoreUnits *units, Arena *arena, Properties *info, Error *error);
-// Reads the results of an earlier self-test from the run's `info`. False if they are not there.
-bool probe_recall(Arena *arena, const Properties *info, CoreUnits *units);
-// Gives each measured assembly point its probed figures and its bound, which is what limits its speed; or the
-// reasons why it has none.
-bool probe_points(Trials *trials, const CoreUnits *units, const Program *programs, Measurement *measurement,
-                  Error *error);
+// Runs the self-test, whose raw samples are then in trials->raw. The structure's texts go into `arena`. `row`
+// is NULL for a CPU that is not in the catalog.
+bool probe_start(Trials *trials, Arena *arena, const CpuRow *row, MapKind which, CoreStructure *structure,
+                 Error *error);
+// Whether some point of the measurement would be probed with this map.
+bool probe_needs_map(const Program *programs, const Measurement *measurement, MapKind which);
+// Gives each measured point its probed figures and its bound, which is what limits its speed; or the reasons
+// why it has none. The structures that it needs must be known.
+bool probe_points(Trials *trials, const CoreStructure structures[MAP_COUNT], const Program *programs,
+                  Measurement *measurement, Error *error);
 // How many different loops of the measurement would be probed.
 size_t probe_loop_count(const Program *programs, const Measurement *measurement);

@@ -1,240 +1,315 @@
-// Measures the core's units with blockers (see ports/blockers.h), and tests the probe on known loops.
+// Puts a few µops of one kind, the guests, among the blockers of another. They take time from the blockers
+// only if they have no other port to go to.
 #include "ports/selftest.h"
 
-#include "base/text.h"
+#include "ports/overlaps.h"
+#include "ports/series.h"
+#include "ports/widths.h"
 
 #include <math.h>
 
-static const double WIDTH_TOLERANCE = 0.03;   // relative
-static const double MIXTURE_TOLERANCE = 0.25; // in µops
-enum { COPIES = 4, FEW_PLACEMENTS = 2, MIXTURES = 2 };
-enum { LOOP_CYCLES = 4 }; // what the trials are planned for, as a trip of any of the test's loops
+// Many guests show whether the ports hold them. A lone one shows what it costs beyond that, since guests that
+// follow each other closely hide the cycles that their late results take.
+enum { MANY_GUESTS = 8, GUEST_CYCLES = 24, MAX_GUEST_TRIALS = 5, MAX_CLOSING_UOPS = 2 };
+static const double HELD_ABOVE = 0.7; // µops for each guest
+static const double NOISE = 0.25;     // µops in a trip
 
-// The test's loops, in order: an empty one; for each kind of unit, one with COPIES instructions of that kind;
-// one with a single multiply; and the mixtures of several kinds.
-enum {
-    LOOP_EMPTY,
-    LOOP_KINDS,
-    LOOP_MULTIPLY = LOOP_KINDS + UNIT_COUNT,
-    LOOP_MIXTURES,
-    LOOP_COUNT = LOOP_MIXTURES + MIXTURES
-};
+typedef struct {
+    Trials *trials;
+    const ProbedLoop *empty;
+    const Blockers *blockers;
+    CoreStructure *structure;
+    FormWidths widths;
+    size_t defining[UNIT_COUNT];                     // each kind's form, or NO_FORM
+    Series (*many)[UNIT_COUNT], (*lone)[UNIT_COUNT]; // by the blockers' form and the guests' kind
+} SelfTest;
 
-// An instruction for each kind of unit. They differ from the blockers, so that a blocker that runs on another
-// unit than intended is found out.
-static const struct {
-    const char *start;
-    const char *end; // follows a register's number; NULL if the instruction takes none
-} instructions[UNIT_COUNT] = {
-    [UNIT_SLOTS] = {"nop", NULL},
-    [UNIT_ALU] = {"add r", ", rsi"},
-    [UNIT_MUL] = {"imul r", ", rsi"},
-    [UNIT_SHIFT] = {"shl r", ", 3"},
-    [UNIT_BRANCH] = {"cmp rsi, 1; .byte 0x74, 0", NULL},
-    [UNIT_LOAD] = {"mov r", ", [rsp - 64]"},
-    [UNIT_STORE] = {"mov [rsp - 16], r", ""},
-    [UNIT_FADD] = {"vaddpd xmm", ", xmm0, xmm0"},
-    [UNIT_FMUL] = {"vmulpd xmm", ", xmm0, xmm0"},
-    [UNIT_SHUFFLE] = {"vshufpd xmm", ", xmm0, xmm0, 1"},
-};
+static UnitKind kind_of(size_t form) {
+    return arch_blocker_forms[form].kind;
+}
 
-// How many instructions of each kind a mixture has, in the order of Blocker.
-static const unsigned mixtures[MIXTURES][UNIT_COUNT] = {{1, 3, 0, 1, 1, 2, 1, 2, 1, 1},
-                                                        {0, 1, 1, 2, 0, 1, 2, 1, 2, 2}};
+static bool has_ports(const SelfTest *test, UnitKind kind) {
+    return kind != UNIT_SLOTS && !test->structure->map.kinds[kind].unavailable;
+}
 
-// The kinds that might share each unit's hardware. Only these pairs are measured. If any other pair shares
-// hardware, the mixtures come out wrong and the unit fails.
-static const char *const possible_sharers[UNIT_COUNT] = {
-    [UNIT_ALU] = "slots mul shift branch load store fadd fmul shuffle",
-    [UNIT_SHIFT] = "mul branch",
-    [UNIT_BRANCH] = "shift",
-    [UNIT_LOAD] = "store",
-    [UNIT_FADD] = "mul fmul shuffle",
-    [UNIT_FMUL] = "mul fadd shuffle",
-    [UNIT_SHUFFLE] = "mul fadd fmul"};
+static bool is_set(const SelfTest *test, UnitKind kind) {
+    return has_ports(test, kind) && port_map_set_of(&test->structure->map, kind) == kind;
+}
 
-// A loop with counts[unit] instructions of each kind, interleaved. They use registers 8 to 12 in turn.
-static Kernel make_loop(Arena *arena, const char *label, const unsigned counts[UNIT_COUNT]) {
-    static const ScriptFile file = {"the probe's self-test", ""};
-    Buffer body = {0};
-    for (unsigned round = 0, numbered = 0; round < COPIES; round++) {
-        for (Blocker unit = 0; unit < UNIT_COUNT; unit++) {
-            if (round >= counts[unit])
-                continue;
-            buffer_text(&body, instructions[unit].start);
-            if (instructions[unit].end) {
-                buffer_format(&body, "%u%s", 8 + numbered % 5, instructions[unit].end);
-                numbered++;
+static bool holds(const SelfTest *test, UnitKind kind, UnitKind other) {
+    return test->structure->map.kinds[kind].holds >> other & 1;
+}
+
+// They have read as all or none, beside the loop's own µops.
+static bool many_are_settled(const Series *series) {
+    double uops = series->readings->uops,
+           own = uops - (uops > series->expected + MANY_GUESTS - NOISE ? MANY_GUESTS : 0);
+    return series->tried >= MAX_GUEST_TRIALS || own < series->expected + NOISE;
+}
+
+static bool lone_is_settled(const Series *series) {
+    return series->tried >= MAX_GUEST_TRIALS || series->readings->uops < series->expected + NOISE;
+}
+
+static Series guests_among(const SelfTest *test, size_t form, UnitKind guest, double count) {
+    size_t guest_form = test->defining[guest];
+    return (Series){test->empty,
+                    test->blockers,
+                    form,
+                    .rate = test->widths.forms[form].whole,
+                    .min_cycles = GUEST_CYCLES,
+                    .guest = {guest_form, fmax(count, 1 + arch_blocker_forms[guest_form].extra_uops)},
+                    .min_trials = 1};
+}
+
+static void ask_many(SelfTest *test, size_t form, UnitKind guest) {
+    Series *series = &test->many[form][guest];
+    if (series->rate > 0)
+        return;
+    *series = guests_among(test, form, guest, MANY_GUESTS);
+    series->expected = fmin(round(test->widths.forms[form].closing), MAX_CLOSING_UOPS);
+    series->is_settled = many_are_settled;
+}
+
+static bool run_asked(SelfTest *test, Error *error) {
+    size_t count = arch_blocker_form_count * UNIT_COUNT;
+    return series_run(test->trials, *test->many, count, test->widths.stretch, error) &&
+           series_run(test->trials, *test->lone, count, test->widths.stretch, error);
+}
+
+// What each of many guests read; NAN if they were not measured.
+static double cost_of_many(const SelfTest *test, size_t form, UnitKind guest) {
+    const Series *series = &test->many[form][guest];
+    return series->count ? (series->readings->uops - series->expected) / MANY_GUESTS : NAN;
+}
+
+// Each µop takes one issue slot. A form under which an ALU's takes two is fused with its neighbours.
+static bool find_slots(SelfTest *test, Error *error) {
+    KindPorts *slots = &test->structure->map.kinds[UNIT_SLOTS], alu = {0};
+    test->defining[UNIT_ALU] = widths_define(test->trials->arena, &test->widths, UNIT_ALU, INFINITY, &alu);
+    slots->unavailable = alu.unavailable ? alu.unavailable : "no blocker fills every issue slot";
+    for (size_t form = 0; !alu.unavailable && form < arch_blocker_form_count; form++)
+        if (kind_of(form) == UNIT_SLOTS && test->widths.forms[form].whole > 0)
+            ask_many(test, form, UNIT_ALU);
+    if (!run_asked(test, error))
+        return false;
+    double fastest = 0;
+    for (size_t form = 0; form < arch_blocker_form_count; form++)
+        if (fabs(cost_of_many(test, form, UNIT_ALU) - 1) * MANY_GUESTS < 1 + NOISE)
+            fastest = fmax(fastest, test->widths.forms[form].whole);
+    for (size_t form = 0; form < arch_blocker_form_count; form++) {
+        const FormWidth *width = &test->widths.forms[form];
+        if (width->whole != fastest || !(fabs(cost_of_many(test, form, UNIT_ALU) - 1) * MANY_GUESTS < NOISE))
+            continue;
+        double closing = test->many[form][UNIT_ALU].expected;
+        if (!slots->unavailable && closing >= test->structure->closing[UNIT_SLOTS])
+            continue;
+        *slots = (KindPorts){.width = width->measured, .count = (unsigned)fastest, .holds = 1U << UNIT_SLOTS};
+        test->structure->closing[UNIT_SLOTS] = closing;
+        test->defining[UNIT_SLOTS] = form;
+    }
+    if (!slots->unavailable)
+        test->structure->forms[test->defining[UNIT_SLOTS]].rate = fastest;
+    return true;
+}
+
+// If no form fills the slots truly, the fastest still shows how many there are at least.
+static double issue_width(const SelfTest *test) {
+    double width = test->structure->map.kinds[UNIT_SLOTS].count;
+    for (size_t form = 0; !test->structure->map.kinds[UNIT_SLOTS].count && form < arch_blocker_form_count;
+         form++)
+        width = kind_of(form) == UNIT_SLOTS ? fmax(width, test->widths.forms[form].measured) : width;
+    return width;
+}
+
+// Adds to each kind those that its blockers were seen to hold. Ports cannot hold more ports than they are.
+static void note_held(SelfTest *test) {
+    KindPorts *kinds = test->structure->map.kinds;
+    for (UnitKind kind = 0; kind < UNIT_COUNT; kind++) {
+        for (UnitKind guest = 0; has_ports(test, kind) && guest < UNIT_COUNT; guest++) {
+            const Series *series = &test->many[test->defining[kind]][guest];
+            if (series->rate > 0 && !series->count)
+                kinds[kind].unavailable = series->problem;
+            if (cost_of_many(test, test->defining[kind], guest) > HELD_ABOVE &&
+                kinds[guest].count <= kinds[kind].count)
+                kinds[kind].holds |= 1U << guest;
+        }
+    }
+}
+
+// Kinds with equally many ports are the same set if each holds the other.
+static bool find_equal_kinds(SelfTest *test, Error *error) {
+    const KindPorts *kinds = test->structure->map.kinds;
+    for (int back = 0; back < 2; back++) {
+        for (UnitKind later = 0; later < UNIT_COUNT; later++) {
+            for (UnitKind first = 0; first < later; first++) {
+                if (!has_ports(test, first) || !has_ports(test, later) ||
+                    kinds[first].count != kinds[later].count)
+                    continue;
+                if (!back)
+                    ask_many(test, test->defining[first], later);
+                else if (holds(test, first, later))
+                    ask_many(test, test->defining[later], first);
             }
-            buffer_text(&body, "\n");
         }
-    }
-    return (Kernel){.label = label,
-                    .layout = NO_LAYOUT,
-                    .file = &file,
-                    .bits = 64,
-                    .unroll = 1,
-                    .threads = 1,
-                    .per = 1,
-                    .parts[PART_LOOP] = buffer_finish(&body, arena)};
-}
-
-static Program *build_loops(Arena *arena, Error *error) {
-    Kernel *kernels = NEW(arena, Kernel, LOOP_COUNT);
-    Program *programs = NEW(arena, Program, LOOP_COUNT);
-    kernels[LOOP_EMPTY] = make_loop(arena, "an empty loop", (unsigned[UNIT_COUNT]){0});
-    kernels[LOOP_MULTIPLY] = make_loop(arena, "one multiply", (unsigned[UNIT_COUNT]){[UNIT_MUL] = 1});
-    for (Blocker unit = 0; unit < UNIT_COUNT; unit++) {
-        unsigned counts[UNIT_COUNT] = {0};
-        counts[unit] = COPIES;
-        kernels[LOOP_KINDS + unit] =
-            make_loop(arena, arena_format(arena, "%d of %s", COPIES, blocker_names[unit]), counts);
-    }
-    for (size_t i = 0; i < MIXTURES; i++)
-        kernels[LOOP_MIXTURES + i] = make_loop(arena, arena_format(arena, "mixture %zu", i + 1), mixtures[i]);
-    return build_programs(arena, kernels, LOOP_COUNT, programs, error) ? programs : NULL;
-}
-
-// A unit's width is measured on the empty loop, with each of these numbers of blockers.
-static const size_t width_blocker_counts[] = {120, 180, 240};
-
-// The most blockers a cycle in any of one kind's width trials. The loop's own branch may or may not run on
-// the same unit, so it counts as half a blocker. If no trial has a figure, `problem` receives the reason.
-static double best_rate(const Trial *trials, const char **problem) {
-    double rate = NAN;
-    for (const Trial *trial = trials; trial < trials + COUNT_OF(width_blocker_counts); trial++)
-        rate = fmax(rate, ((double)trial->blocker_count + 0.5) / trial->cycles);
-    if (isnan(rate))
-        *problem = trials->problem;
-    return rate;
-}
-
-// Sets each unit's width, rate and closing µops, and the stretch of a trip.
-static bool measure_widths(Trials *trials, const Program *empty, CoreUnits *units, Error *error) {
-    size_t first = trials->count, stretch_count = 0;
-    for (Blocker blocker = 0; blocker <= BLOCKER_STORE_ONE_LINE; blocker++)
-        for (size_t i = 0; i < COUNT_OF(width_blocker_counts); i++)
-            trials_add(trials, empty, blocker, width_blocker_counts[i]);
-    if (!trials_run(trials, error))
-        return false;
-    double stretches[UNIT_COUNT * COUNT_OF(width_blocker_counts)];
-    for (Blocker unit = 0; unit < UNIT_COUNT; unit++) {
-        UnitProperties *kind = &units->kinds[unit];
-        const Trial *own = trials->list + first + unit * COUNT_OF(width_blocker_counts);
-        double rate = best_rate(own, &kind->unavailable), closing = INFINITY;
-        kind->rate = round(rate);
-        kind->width =
-            unit == UNIT_STORE
-                ? best_rate(trials->list + first + BLOCKER_STORE_ONE_LINE * COUNT_OF(width_blocker_counts),
-                            &kind->unavailable)
-                : rate;
-        if (!kind->unavailable && !(fabs(rate / kind->rate - 1) <= WIDTH_TOLERANCE))
-            kind->unavailable = arena_format(
-                trials->arena, "its blockers run %.2f a cycle, which is no whole number of units", rate);
-        for (size_t i = 0; i < COUNT_OF(width_blocker_counts); i++)
-            closing = fmin(closing, round(own[i].cycles * kind->rate - (double)own[i].blocker_count));
-        kind->closing_uops = fmax(0, fmin(closing, 1));
-        for (size_t i = 0; !kind->unavailable && i < COUNT_OF(width_blocker_counts); i++)
-            if (!own[i].problem)
-                stretches[stretch_count++] =
-                    own[i].cycles * kind->rate / ((double)own[i].blocker_count + kind->closing_uops);
-    }
-    // The stretch is taken from the low end, as the pressures are, because a trial can only lose cycles.
-    stats_sort(stretches, stretch_count);
-    units->trip_stretch = stretch_count ? stretches[stretch_count / 4] : 1;
-    return true;
-}
-
-static bool may_share(Blocker unit, Blocker other) {
-    return possible_sharers[unit] && text_among(blocker_names[other], possible_sharers[unit]);
-}
-
-// Multiplies get more trials, because their cost is a number of cycles, and not merely a yes or a no.
-static size_t sharing_placements(Blocker other) {
-    return other == UNIT_MUL ? PLACEMENTS : FEW_PLACEMENTS;
-}
-
-// Sets what one µop of the kind `other` costs `unit`, from that unit's trials on the loop of that kind.
-static void set_cost(CoreUnits *units, Blocker unit, Blocker other, const Trial *trials) {
-    static const double SHARED_ABOVE = 0.7; // in µops on the unit for each instruction
-    UnitProperties *kind = &units->kinds[unit];
-    double uops[PLACEMENTS];
-    size_t count = 0;
-    for (const Trial *trial = trials; trial < trials + sharing_placements(other); trial++)
-        if (!trial->problem)
-            uops[count++] = pressure_of_trial(units, trial) - kind->closing_uops;
-    if (!count) {
-        kind->unavailable = trials->problem;
-    } else if (other == UNIT_MUL) {
-        kind->costs[other] = fmax(0, round(stats_median(uops, count)));
-    } else {
-        double min_uops = NAN;
-        for (size_t i = 0; i < count; i++)
-            min_uops = fmin(min_uops, uops[i]);
-        kind->costs[other] = min_uops / COPIES > SHARED_ABOVE;
-    }
-}
-
-// Sets each unit's costs, by probing it with the loop of each kind that may share its hardware.
-static bool measure_sharing(Trials *trials, const Program *loops, CoreUnits *units, Error *error) {
-    LoopPressures pressures[UNIT_COUNT]; // of the loop of each kind
-    for (Blocker other = 0; other < UNIT_COUNT; other++) {
-        const Program *loop = &loops[other == UNIT_MUL ? LOOP_MULTIPLY : LOOP_KINDS + other];
-        for (Blocker unit = 0; unit < UNIT_COUNT; unit++)
-            if (may_share(unit, other))
-                pressure_plan(trials, units, loop, LOOP_CYCLES, unit, sharing_placements(other),
-                              &pressures[other]);
-    }
-    if (!trials_run(trials, error))
-        return false;
-    for (Blocker unit = 0; unit < UNIT_COUNT; unit++) {
-        UnitProperties *kind = &units->kinds[unit];
-        for (Blocker other = 0; !kind->unavailable && other < UNIT_COUNT; other++) {
-            kind->costs[other] = unit == other || unit == UNIT_SLOTS; // every µop takes an issue slot
-            if (may_share(unit, other))
-                set_cost(units, unit, other, &trials->list[pressures[other].first_trial[unit]]);
-        }
+        if (!run_asked(test, error))
+            return false;
+        note_held(test);
     }
     return true;
 }
 
-// A unit fails if it reads either mixture wrongly, or can read neither.
-static bool check_mixtures(Trials *trials, const Program *loops, CoreUnits *units, Error *error) {
-    LoopPressures pressures[MIXTURES];
-    for (size_t i = 0; i < MIXTURES; i++)
-        for (Blocker unit = 0; unit < UNIT_COUNT; unit++)
-            pressure_plan(trials, units, &loops[LOOP_MIXTURES + i], LOOP_CYCLES, unit, PLACEMENTS,
-                          &pressures[i]);
-    if (!trials_run(trials, error))
+static void ask_for_all_sets(SelfTest *test, size_t form) {
+    for (UnitKind guest = 0; guest < UNIT_COUNT; guest++)
+        if (is_set(test, guest) && form != test->defining[guest])
+            ask_many(test, form, guest);
+}
+
+// Every kind of a set gets the relations of the set's first kind.
+static bool find_held_sets(SelfTest *test, Error *error) {
+    PortMap *map = &test->structure->map;
+    for (UnitKind set = 0; set < UNIT_COUNT; set++)
+        if (is_set(test, set))
+            ask_for_all_sets(test, test->defining[set]);
+    if (!run_asked(test, error))
         return false;
-    for (size_t i = 0; i < MIXTURES; i++)
-        pressure_conclude(trials, units, &pressures[i]);
-    for (Blocker unit = 0; unit < UNIT_COUNT; unit++) {
-        UnitProperties *kind = &units->kinds[unit];
-        size_t answered = 0;
-        for (size_t i = 0; !kind->unavailable && i < MIXTURES; i++) {
-            const Pressure *pressure = &pressures[i].by_unit[unit];
-            double expected = kind->closing_uops;
-            for (Blocker other = 0; other < UNIT_COUNT; other++)
-                expected += mixtures[i][other] * fmin(kind->costs[other], 1);
-            answered += !pressure->unavailable;
-            // A branch that has a port of its own may still be sent to an ALU's now and then.
-            double stray =
-                unit == UNIT_ALU && kind->costs[UNIT_BRANCH] == 0 ? 0.5 * mixtures[i][UNIT_BRANCH] : 0;
-            double tolerance = MIXTURE_TOLERANCE + pressure->error / 2;
-            if (pressure->value < expected - tolerance || pressure->value > expected + stray + tolerance)
-                kind->unavailable = arena_format(
-                    trials->arena, "it read %.2f µops on a loop known to have %g", pressure->value, expected);
-        }
-        if (!kind->unavailable && !answered)
-            kind->unavailable = pressures[0].by_unit[unit].unavailable;
+    note_held(test);
+    const PortMap found = *map;
+    for (UnitKind kind = 0; kind < UNIT_COUNT; kind++) {
+        if (!has_ports(test, kind))
+            continue;
+        UnitKind set = port_map_set_of(&found, kind);
+        map->kinds[kind].holds = 0;
+        for (UnitKind other = 0; other < UNIT_COUNT; other++)
+            if (has_ports(test, other) && found.kinds[set].holds >> port_map_set_of(&found, other) & 1)
+                map->kinds[kind].holds |= 1U << other;
     }
+    // What the empty loop reads beyond its decrement and its branch is a fault of the blockers.
+    for (UnitKind kind = 0; kind < UNIT_COUNT; kind++)
+        if (has_ports(test, kind))
+            test->structure->closing[kind] =
+                fmax(0, fmin(round(test->widths.forms[test->defining[port_map_set_of(map, kind)]].closing),
+                             holds(test, kind, UNIT_ALU) +
+                                 (holds(test, kind, UNIT_BRANCH) || !has_ports(test, UNIT_BRANCH))));
     return true;
 }
 
-bool selftest_run(Trials *trials, CoreUnits *units, Error *error) {
-    *units = (CoreUnits){0};
-    const Program *loops = build_loops(trials->arena, error);
-    return loops && measure_widths(trials, &loops[LOOP_EMPTY], units, error) &&
-           measure_sharing(trials, loops, units, error) && check_mixtures(trials, loops, units, error);
+static void ask_for_lone_guests(SelfTest *test, size_t form) {
+    UnitKind kind = kind_of(form);
+    for (UnitKind guest = 0; guest < UNIT_COUNT; guest++) {
+        Series *series = &test->lone[form][guest];
+        if (!is_set(test, guest) || !holds(test, kind, guest))
+            continue;
+        *series = guests_among(test, form, guest, 1);
+        series->expected = test->structure->closing[kind] + series->guest.count;
+        series->is_settled = lone_is_settled;
+    }
+}
+
+// A form is used if it reads every guest that its set holds. Returns whether it reads all guests truly.
+static bool judge_form(SelfTest *test, size_t form) {
+    UnitKind kind = kind_of(form);
+    FormRecord record = {.rate = test->widths.forms[form].whole};
+    bool is_true = true;
+    for (UnitKind guest = 0; guest < UNIT_COUNT; guest++) {
+        const Series *many = &test->many[form][guest], *lone = &test->lone[form][guest];
+        bool held = holds(test, kind, guest);
+        if (!is_set(test, guest))
+            continue;
+        if ((many->rate > 0 && !many->count) || (held && !lone->count))
+            return false;
+        double due = test->structure->closing[kind] + (held ? MANY_GUESTS : 0);
+        double of_many = many->count ? many->readings->uops - due : 0,
+               of_lone = held ? lone->readings->uops - lone->expected : 0;
+        if (fmin(of_many, of_lone) < -2 * NOISE)
+            return false;
+        record.excess[guest] =
+            fmax(of_many > NOISE ? of_many / MANY_GUESTS : 0, of_lone > NOISE ? of_lone : 0);
+        is_true &= record.excess[guest] == 0;
+    }
+    test->structure->forms[form] = record;
+    return is_true;
+}
+
+static bool is_substitute(const SelfTest *test, size_t form, UnitKind set) {
+    BlockerUse use = arch_blocker_forms[form].use;
+    return (use == BLOCKER_DEFINING || use == BLOCKER_SUBSTITUTE) && form != test->defining[set] &&
+           has_ports(test, kind_of(form)) && port_map_set_of(&test->structure->map, kind_of(form)) == set &&
+           test->widths.forms[form].whole == test->widths.forms[test->defining[set]].whole;
+}
+
+// A set tries its forms in turn, until it has a true one that also leaves the flags alone.
+static bool judge_forms(SelfTest *test, Error *error) {
+    size_t current[UNIT_COUNT], next[UNIT_COUNT] = {0};
+    bool has_true[UNIT_COUNT] = {0}, has_any[UNIT_COUNT] = {0}, more = true;
+    for (UnitKind set = 0; set < UNIT_COUNT; set++)
+        current[set] = is_set(test, set) ? test->defining[set] : NO_FORM;
+    while (more) {
+        for (UnitKind set = 0; set < UNIT_COUNT; set++) {
+            if (current[set] != NO_FORM) {
+                ask_for_all_sets(test, current[set]);
+                ask_for_lone_guests(test, current[set]);
+            }
+        }
+        if (!run_asked(test, error))
+            return false;
+        more = false;
+        for (UnitKind set = 0; set < UNIT_COUNT; set++) {
+            size_t form = current[set];
+            if (form == NO_FORM)
+                continue;
+            bool is_true = judge_form(test, form),
+                 enough = is_true && !test->blockers->forms[form].sets_flags;
+            has_true[set] |= is_true;
+            has_any[set] |= test->structure->forms[form].rate > 0;
+            current[set] = NO_FORM;
+            for (; !enough && current[set] == NO_FORM && next[set] < arch_blocker_form_count; next[set]++)
+                if (is_substitute(test, next[set], set) &&
+                    !(has_true[set] && test->blockers->forms[next[set]].sets_flags))
+                    current[set] = next[set];
+            more |= current[set] != NO_FORM;
+        }
+    }
+    const PortMap found = test->structure->map;
+    for (UnitKind kind = 0; kind < UNIT_COUNT; kind++)
+        if (has_ports(test, kind) && !has_any[port_map_set_of(&found, kind)])
+            test->structure->map.kinds[kind].unavailable = "its blockers misread loops that are known";
+    return true;
+}
+
+// Forms that turned out to misread are left out.
+static double share_of_losses(const SelfTest *test) {
+    double lost = 0, all = 0;
+    for (size_t form = 0; form < arch_blocker_form_count; form++) {
+        for (UnitKind guest = 0; test->structure->forms[form].rate > 0 && guest < UNIT_COUNT; guest++) {
+            const Series *series = &test->many[form][guest];
+            if (series->count && !(test->structure->forms[form].excess[guest] > 0)) {
+                lost += (double)(series->count - series_agreeing(series, 0));
+                all += (double)series->count;
+            }
+        }
+    }
+    return all > 0 ? lost / all : 0;
+}
+
+bool selftest_run(Trials *trials, const ProbedLoop *empty, const Blockers *blockers, CoreStructure *structure,
+                  Error *error) {
+    size_t bytes = arch_blocker_form_count * sizeof(Series[UNIT_COUNT]);
+    SelfTest test = {trials,
+                     empty,
+                     blockers,
+                     structure,
+                     .many = arena_allocate(trials->arena, bytes),
+                     .lone = arena_allocate(trials->arena, bytes)};
+    structure_fail(structure, NULL);
+    if (!widths_measure(trials, empty, blockers, &test.widths, error) || !find_slots(&test, error))
+        return false;
+    structure->stretch = test.widths.stretch;
+    for (UnitKind kind = UNIT_SLOTS + 1; kind < UNIT_COUNT; kind++)
+        test.defining[kind] =
+            widths_define(trials->arena, &test.widths, kind, issue_width(&test), &structure->map.kinds[kind]);
+    if (!find_equal_kinds(&test, error) || !find_held_sets(&test, error) || !judge_forms(&test, error))
+        return false;
+    structure->losses = share_of_losses(&test);
+    return overlaps_find(trials, empty, blockers, test.defining, issue_width(&test), structure, error);
 }

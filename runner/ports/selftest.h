@@ -1,7 +1,11 @@
-// The probe's test of itself. It measures how many units of each kind the core has and which kinds share
-// hardware, and then probes loops of known composition. A unit that fails is marked unavailable.
+// Finds a core's structure by experiment, with loops made of blockers alone: how many ports each kind of
+// instruction has, which kinds' ports hold or overlap which, and how truly each form of blocker reads µops
+// that are known.
 #pragma once
 
-#include "ports/pressure.h"
+#include "ports/structure.h"
+#include "ports/trials.h"
 
-bool selftest_run(Trials *trials, CoreUnits *units, Error *error);
+// `empty` is a loop that does nothing but count.
+bool selftest_run(Trials *trials, const ProbedLoop *empty, const Blockers *blockers, CoreStructure *structure,
+                  Error *error);

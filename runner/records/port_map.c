@@ -26,7 +26,8 @@ static bool is_set(const PortMap *map, UnitKind kind) {
 // Memory comes after arithmetic, and narrow sets before wide ones.
 static uint64_t rank_of(const PortMap *map, UnitKind kind) {
     bool memory = kind == UNIT_LOAD || kind == UNIT_STORE;
-    return (uint64_t)memory << 32 | map->kinds[kind].count;
+    return (uint64_t)memory << 32 | map->kinds[kind].count << 8 |
+           (unsigned)__builtin_popcount(map->kinds[kind].holds);
 }
 
 size_t port_map_sets(const PortMap *map, UnitKind sets[UNIT_COUNT]) {

@@ -70,7 +70,7 @@ static Task *list_tasks(const Run *run, size_t *count) {
     const Study *study = run->study;
     Arena *arena = run->folder->arena;
     Task *tasks = NULL;
-    bool selftest_due = !run->probe_started;
+    bool selftest_due = !run->structures[MAP_USUAL].known;
     for (const NotebookPlan *plan = study->notebooks; plan < study->notebooks + study->notebook_count;
          plan++) {
         for (MeasurementPlan *planned = plan->measurements;
@@ -177,7 +177,8 @@ bool run_execute(Study *study, const RunOptions *options, const Observer *observ
         .name = "controls", .path = "controls.lua", .contents = notebook_builtin("controls")};
     if (run_info_is_complete(folder))
         return true;
-    run.probe_started = probe_recall(folder->arena, &folder->info, &run.core_units);
+    for (MapKind which = 0; which < MAP_COUNT; which++)
+        structure_read(folder->arena, &folder->info, which, &run.structures[which]);
     size_t count = 0;
     Task *tasks = list_tasks(&run, &count);
     bool done =

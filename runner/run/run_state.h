@@ -17,9 +17,8 @@ typedef struct {
     PmuCheck pmu;
     Measurement controls[CONTROLS_COUNT];
     RunQuality quality;
-    CoreUnits core_units; // what the probe's self-test found
-    bool probe_started;   // the self-test has been taken, so `core_units` is set
-    double done;          // the fraction of the work
+    CoreStructure structures[MAP_COUNT]; // what the probe's self-tests found
+    double done;                         // the fraction of the work
     // What a resumed run had spent before it was interrupted.
     double earlier_measuring_seconds, earlier_waiting_seconds;
     Buffer warned_reasons; // why counters are unavailable, so that each reason is given once

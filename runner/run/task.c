@@ -79,29 +79,34 @@ size_t task_probed_loops(const Run *run, const MeasurementPlan *planned) {
                : 0;
 }
 
-// Takes the probe's self-test, once in a run. A folder of format 1 does not record all that its self-test
-// found, so resuming one takes a second self-test, whose files must not replace the first one's.
-static bool start_probe(Run *run, Arena *arena, Error *error) {
-    if (run->probe_started)
-        return true;
+// Takes the probe's self-test, once in a run for each map. A folder of an earlier release does not record all
+// that the self-test finds, so resuming one takes a second, whose files must not replace the first one's.
+static bool start_probe(Run *run, Arena *arena, MapKind which, Error *error) {
     Folder *folder = run->folder;
-    Trials tests = {.arena = arena, .scheduler = &run->scheduler, .quality = run->quality};
-    bool second = measurement_is_stored(folder, stored_selftest_stem(false));
-    run->probe_started = probe_start(&tests, &run->core_units, folder->arena, &folder->info, error) &&
-                         store_trials(folder, stored_selftest_stem(second), &tests, error);
-    return run->probe_started;
+    Trials tests = {arena, trials_measure, &run->scheduler, .quality = run->quality};
+    bool wide = which == MAP_WIDE, second = measurement_is_stored(folder, stored_selftest_stem(wide, false));
+    if (!probe_start(&tests, folder->arena, run->study->host.row, which, &run->structures[which], error))
+        return false;
+    structure_write(folder->arena, &folder->info, which, &run->structures[which]);
+    return store_trials(folder, stored_selftest_stem(wide, second), &tests, error);
 }
 
 static bool add_probes(Run *run, Arena *arena, MeasurementPlan *planned, const char *stem, Error *error) {
+    Measurement *measurement = &planned->measurement;
     if (!task_probed_loops(run, planned))
         return true;
-    Trials trials = {.arena = arena, .scheduler = &run->scheduler, .quality = run->quality};
-    if (!start_probe(run, arena, error) ||
-        !probe_points(&trials, &run->core_units, planned->programs, &planned->measurement, error))
+    for (MapKind which = 0; which < MAP_COUNT; which++)
+        if (!run->structures[which].known && probe_needs_map(planned->programs, measurement, which) &&
+            !start_probe(run, arena, which, error))
+            return false;
+    Trials trials = {arena, trials_measure, &run->scheduler, .quality = run->quality};
+    if (!probe_points(&trials, run->structures, planned->programs, measurement, error) ||
+        !model_add_sets(arena, run->study->host.row, &run->folder->info, planned->programs, measurement,
+                        error))
         return false;
-    summary_derive(arena, &run->quality, &planned->measurement);
+    summary_derive(arena, &run->quality, measurement);
     return store_trials(run->folder, stored_trials_stem(arena, stem), &trials, error) &&
-           probe_file_write(run->folder, stem, &planned->measurement, error);
+           probe_file_write(run->folder, stem, measurement, error);
 }
 
 // Takes the samples into a copy of the task's plan, so that the plan can be measured again. The copy lives in

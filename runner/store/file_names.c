@@ -45,8 +45,10 @@ const char *stored_trials_stem(Arena *arena, const char *stem) {
     return arena_format(arena, "%sprobe-", stem);
 }
 
-const char *stored_selftest_stem(bool second) {
-    return second ? "resumed-probe-" : "probe-";
+const char *stored_selftest_stem(bool wide, bool second) {
+    static const char *const stems[2][2] = {{"probe-", "resumed-probe-"},
+                                            {"wide-probe-", "resumed-wide-probe-"}};
+    return stems[wide][second];
 }
 
 const char *stored_file_name(Arena *arena, const char *stem, MeasurementFile kind) {

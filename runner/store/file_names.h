@@ -40,8 +40,9 @@ const char *stored_stem(Arena *arena, const char *notebook, const char *measurem
 extern const char *const stored_control_stems[CONTROLS_COUNT];
 // The stem of the probe's trials for the measurement that has `stem`.
 const char *stored_trials_stem(Arena *arena, const char *stem);
-// The stem of the probe's self-test, or of the second self-test that a resumed run may need.
-const char *stored_selftest_stem(bool second);
+// The stem of the probe's self-test, or of the second self-test that a resumed run may need. With `wide`, it
+// is the self-test for 512-bit code.
+const char *stored_selftest_stem(bool wide, bool second);
 const char *stored_file_name(Arena *arena, const char *stem, MeasurementFile kind);
 // The same within the notebook's own folder, such as "times.points.csv", for a report to refer to.
 const char *stored_short_name(Arena *arena, const char *measurement, MeasurementFile kind);

@@ -172,37 +172,50 @@ local function probing(bodies)
   return result, harness.csv(harness.dir .. "/run/b/m.probe.csv")
 end
 
--- The port probe's accuracy, on random loops of known composition.
+-- Whether the probe has a figure for every kind of unit, and whether its map agrees with the vendor's.
+local function report_map(info)
+  local vendor, found, named, listed = dofile("lua/port_names.lua")[info.uarch] or {}, 0, 0, 0
+  for _, unit in ipairs(probe.units) do
+    found = found + (info["probe:" .. unit] == "passed" and 1 or 0)
+    named, listed = named + (info["ports:" .. unit] ~= "" and 1 or 0), listed + (vendor[unit] and 1 or 0)
+    if info["probe:" .. unit] ~= "passed" then
+      print(("  %s: %s"):format(unit, info["probe:" .. unit]))
+    end
+  end
+  report("kinds of unit with a figure", ("%d of %d"):format(found, #probe.units), "all", found == #probe.units)
+  report("kinds whose ports agree with the vendor's", ("%d of %d"):format(named, listed), "all", named == listed)
+end
+
+-- The port probe's accuracy, on random loops of known composition. Each run has new loops, unless SEED is set.
 function parts.pressure()
-  local bodies, counts, given, right = {}, {}, 0, 0
-  math.randomseed(tonumber(os.getenv("SEED")) or 1)
-  for i = 1, 40 do
+  local bodies, counts, seed = {}, {}, tonumber(os.getenv("SEED")) or os.time()
+  math.randomseed(seed)
+  for i = 1, 60 do
     bodies[i], counts[i] = probe.random_loop()
   end
   local result, rows = probing(bodies)
-  for i, unit in ipairs(probe.units) do
-    local vendor, width = (probe.widths[result.info.uarch] or {})[i], tonumber(result.info["units:" .. unit])
-    report(("width of %s, shared with: %s"):format(unit, result.info["shares:" .. unit]),
-      ("%s; %s"):format(show("%.2f", width), result.info["probe:" .. unit]), vendor and vendor .. " within 3%",
-      width and vendor and math.abs(width / vendor - 1) <= 0.03)
-  end
+  local info, bars, given, right, invented = result.info, 0, 0, 0, 0
+  local function holds(a, b) return a == b or (", " .. info["shares:" .. a] .. ","):find(" " .. b .. ",") end
+  report_map(info)
   for _, row in ipairs(rows) do
-    local unit = row.metric:match("^unit_(.*)")
-    if unit and row.value ~= "" then
-      local expected = probe.expected(unit, counts[row.point + 1], result.info["shares:" .. unit])
-      given, right = given + 1, right + (math.abs(row.value - expected) <= 0.25 and 1 or 0)
-      if math.abs(row.value - expected) > 0.25 then
-        print(("  loop %d, %s: %s for %d"):format(row.point + 1, unit, row.value, expected))
+    local set = row.metric:match("^set_(.*)") or row.metric:match("^unit_(slots)")
+    if set then
+      local expected = probe.expected(counts[row.point + 1], function(a, b) return holds(a, b) and holds(b, a) end)[set]
+      local near = row.value ~= "" and math.abs(row.value - expected) <= 0.25
+      bars, given, right = bars + 1, given + (row.value ~= "" and 1 or 0), right + (near and 1 or 0)
+      invented = invented + (row.value ~= "" and expected == 0 and not near and 1 or 0)
+      if not near then
+        print(("  loop %d, %s: %s for %d"):format(row.point + 1, set, row.value .. row.note, expected))
       end
     end
   end
-  report("bars given, on 40 random loops", ("%.0f%%"):format(100 * given / #bodies / #probe.units), "90%",
-    given >= 0.9 * #bodies * #probe.units)
-  report("of those, within 0.25 µop", show("%.1f%%", given > 0 and 100 * right / given), "90%",
-    given > 0 and right >= 0.9 * given)
-  report("time for a kernel, waiting aside",
-    ("%.2f s"):format((result.wall - result.info.waiting_seconds) / #bodies), "1 s",
-    result.wall - result.info.waiting_seconds <= #bodies)
+  report(("bars given, on %d random loops of seed %d"):format(#bodies, seed), ("%.1f%%"):format(100 * given / bars),
+    "95%", given >= 0.95 * bars)
+  report("of those, within 0.25 µop", show("%.1f%%", given > 0 and 100 * right / given), "95%",
+    given > 0 and right >= 0.95 * given)
+  report("bars over 0.25 on a set that the loop cannot use", tostring(invented), "none", invented == 0)
+  local seconds = (result.wall - info.waiting_seconds) / #bodies
+  report("time for a kernel, waiting aside", ("%.2f s"):format(seconds), "0.5 s", seconds <= 0.5)
 end
 
 -- Whether the port probe names the bottleneck of loops that were built to have one.

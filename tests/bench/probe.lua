@@ -1,15 +1,8 @@
 -- Loops of known composition, and loops built to have one bottleneck, for judging the port probe.
 local probe = {}
 
-probe.units = { "slots", "alu", "mul", "shift", "branch", "load", "store", "fadd", "fmul", "shuffle" }
-
--- How many units of each kind a core has, in the order above, from AMD's and Intel's optimisation guides.
-probe.widths = {
-  zen3 = { 6, 4, 1, 2, 2, 3, 2, 2, 2, 2 },
-  zen4 = { 6, 4, 1, 2, 2, 3, 2, 2, 2, 2 },
-  ["skylake-sp"] = { 4, 4, 1, 2, 2, 2, 1, 2, 2, 1 },
-  ["sapphire-rapids"] = { 6, 5, 1, 2, 2, 3, 2, 2, 2, 2 },
-}
+probe.units = { "slots", "alu", "mul", "shift", "branch", "load", "store", "fadd", "fmul", "shuffle", "valu", "vshift",
+  "vmul", "align", "extract", "bits" }
 
 local GENERAL = { "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11" }
 
@@ -25,6 +18,12 @@ local FORMS = {
   fadd = { "vaddpd X, xmm9, xmm9", "vsubps X, xmm9, xmm10" },
   fmul = { "vmulpd X, xmm9, xmm9", "vmulss X, xmm9, xmm10" },
   shuffle = { "vshufps X, xmm9, xmm10, 27", "vshufpd X, xmm9, xmm10, 1" },
+  valu = { "vpsubq X, xmm9, xmm10", "vpaddw X, xmm9, xmm10" },
+  vshift = { "vpsrlq X, xmm9, 7", "vpsraw X, xmm10, 2" },
+  vmul = { "vpmulhw X, xmm9, xmm10", "vpmulhuw X, xmm9, xmm10" },
+  align = { "vpalignr X, xmm9, xmm10, 5" },
+  extract = { "vmovq R, xmm9" },
+  bits = { "blsi R, rsi", "blsmsk R, rsi" },
 }
 
 local function instruction(unit, position, form)
@@ -41,14 +40,21 @@ function probe.random_loop()
   return table.concat(lines, "\n"), counts
 end
 
---- The µops that the probe should find on a unit: the body's µops of that kind and of the kinds that share its
---- hardware, plus one, where it applies, for the fused decrement and branch that close the loop.
-function probe.expected(unit, counts, sharers)
-  local total = 0
-  for kind, count in pairs(counts) do
-    total = total + ((unit == "slots" or kind == unit or sharers:find(kind)) and count or 0)
+--- The µops that the probe should find on each set of ports, by the set's first kind, and in the issue slots. The
+--- fused decrement and branch that close the loop are one more. `same(a, b)` tells whether two kinds have one set.
+function probe.expected(counts, same)
+  local expected = { slots = 1 }
+  for _, kind in ipairs(probe.units) do
+    local count = counts[kind] or 0
+    expected.slots = expected.slots + count
+    for _, first in ipairs(probe.units) do
+      if kind ~= "slots" and same(first, kind) then
+        expected[first] = (expected[first] or 0) + count + (kind == "branch" and 1 or 0)
+        break
+      end
+    end
   end
-  return total + ((unit == "slots" or unit == "alu" or unit == "branch" or sharers:find("branch")) and 1 or 0)
+  return expected
 end
 
 --- A body of `count` instructions for one unit, after one instruction for the unit `other` if that is given.
@@ -62,18 +68,18 @@ end
 
 -- Each entry is a body, and words that the probe's note on its bottleneck must contain.
 probe.bounded = {
-  { repeated("alu", 23), "ALUs" },
-  { repeated("alu", 15, "fadd"), "ALUs" },
-  { repeated("mul", 6), "the multiplier" },
-  { repeated("mul", 4, "load"), "the multiplier" },
+  { repeated("alu", 23), "alu" },
+  { repeated("alu", 15, "fadd"), "alu" },
+  { repeated("mul", 6), "the mul" },
+  { repeated("mul", 4, "load"), "the mul" },
   { repeated("shift", 12), "shift" },
   { repeated("branch", 11), "branch" },
   { repeated("load", 15), "load" },
   { repeated("load", 12, "fmul"), "load" },
   { repeated("store", 10), "store" },
-  { repeated("fadd", 10), "FP adders" },
-  { repeated("fmul", 10), "FP multipliers" },
-  { repeated("fmul", 8, "alu"), "FP multipliers" },
+  { repeated("fadd", 10), "fadd" },
+  { repeated("fmul", 10), "fmul" },
+  { repeated("fmul", 8, "alu"), "fmul" },
   { repeated("shuffle", 10), "shuffle" },
   { repeated("slots", 29), "front end" },
   { "jmp 1f\n 1: jmp 2f\n 2: jmp 3f\n 3:", "front end" },

@@ -1,133 +1,236 @@
-// Where the probe inserts blockers, and what it concludes from their times.
+// The probe on simulated cores: the maps that it finds, and what it concludes about loops.
+#include "base/random.h"
 #include "base/text.h"
 #include "ports/pressure.h"
+#include "ports/selftest.h"
+#include "tests/support/simulated_core.h"
 
-#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include <cmocka.h>
 
+#include "tests/support/near.h"
+
+// The masks are in the order of UnitKind, from the ALUs on:
+//   alu, mul, shift, branch, load, store, fadd, fmul, shuffle, valu, vshift, vmul, align, extract, bits
+static const SimulatedCore ZEN_3 = {"Zen 3",
+                                    {{0, 0xf, 0x2, 0x6, 0x11, 0xe0, 0x60, 0xc00, 0x300, 0x600, 0xf00, 0x600,
+                                      0x900, 0x600, 0x1000, 0xf}},
+                                    .slots = 6},
+                           ZEN_5 = {"Zen 5",
+                                    {{0, 0x3f, 0x7, 0x38, 0x38, 0x3c0, 0xc0, 0x3000, 0xc00, 0x3c00, 0x3c00,
+                                      0x1800, 0x2400, 0x1800, 0xc000, 0x38}},
+                                    .slots = 8,
+                                    .first_nop_rate = 7.05},
+                           GOLDEN_COVE = {"Golden Cove",
+                                          {{0, 0x863, 0x2, 0x41, 0x41, 0x40c, 0x210, 0x22, 0x3, 0x22, 0x23,
+                                            0x3, 0x3, 0x20, 0x1, 0x822}},
+                                          .slots = 6},
+                           NEOVERSE_V2 = {"Neoverse V2",
+                                          {{0, 0xfc, 0xc0, 0xc0, 0x3, 0x700, 0x300, 0xf000, 0xf000, 0xf000,
+                                            0xf000, 0xa000, 0x5000, 0xf000, 0x3000, 0x40}},
+                                          .slots = 8};
+
 static Arena arena;
 
-static const Program *build(Kernel kernel) {
-    static const ScriptFile file = {"test", ""};
-    if (!text_equal(arch.name, "x86_64")) {
-        fputs("the probe has blockers for x86 only\n", stderr);
-        skip();
-    }
-    kernel.label = "k";
-    kernel.file = &file;
-    kernel.bits = kernel.bits ? kernel.bits : 64;
-    kernel.unroll = kernel.threads = 1;
-    kernel.per = 1;
-    Program *program = NEW(&arena, Program, 1);
+static SimulatedCore ice_lake(void) {
+    return (SimulatedCore){"Ice Lake", ICE_LAKE_PORTS, .slots = 5};
+}
+
+static CoreStructure structure_of(const SimulatedCore *core, uint64_t seed) {
+    Trials trials = simulated_trials(&arena, core, seed);
+    SimulatedLoop empty = {0};
+    CoreStructure structure;
     Error error;
-    if (!build_programs(&arena, arena_copy(&arena, &kernel, sizeof kernel), 1, program, &error))
-        fail_msg("%s", error.message);
-    return program;
+    simulated_loop_complete(core, &empty);
+    assert_true(selftest_run(&trials, &empty.loop, simulated_blockers(), &structure, &error));
+    return structure;
 }
 
-static const Program *build_body(const char *body) {
-    return build((Kernel){.parts[PART_LOOP] = body});
+static SetPressures probe(const SimulatedCore *core, const CoreStructure *structure, SimulatedLoop loop,
+                          uint64_t seed) {
+    Trials trials = simulated_trials(&arena, core, seed);
+    simulated_loop_complete(core, &loop);
+    LoopPressures probed = {&loop.loop, simulated_blockers(), .structure = structure};
+    Error error;
+    assert_true(pressure_measure(&trials, &probed, 1, &error));
+    return probed.pressures;
 }
 
-// The first word of each of the loop's instructions.
-static const char *mnemonics(const Program *program) {
-    const Listing *listing = &program->images->listing;
-    Buffer text = {0};
-    for (const Instruction *at = listing->instructions; at < listing->instructions + listing->count; at++)
-        if (at->part == PART_LOOP)
-            buffer_format(&text, "%s%.*s", text.length ? " " : "", (int)strcspn(at->text, " "), at->text);
-    return buffer_finish(&text, &arena);
-}
-
-static const char *with_blockers(const char *body, Blocker blocker, size_t count) {
-    return mnemonics(build(blockers_insert(&arena, build_body(body), blocker, count)));
-}
-
-static void blockers_avoid_skipped_code_fused_pairs_and_live_flags(void **state) {
-    (void)state;
-    assert_string_equal(with_blockers("test eax, eax\n je 1f\n not ebx\n 1: neg ecx", UNIT_SHIFT, 3),
-                        "rorx test je not rorx neg rorx dec jne");
-    assert_string_equal(with_blockers("cmp eax, ebx\n not edx\n cmovl ecx, ebx\n add esi, esi", UNIT_MUL, 2),
-                        "imul cmp not cmovl imul add dec jne");
-    assert_string_equal(blockers_obstacle(build_body("adc rax, rbx"), UNIT_MUL),
-                        "the kernel's flags are live wherever a blocker could go");
-    assert_null(blockers_obstacle(build_body("adc rax, rbx"), UNIT_ALU));
-}
-
-static void moved_code_still_reaches_its_data_and_helpers(void **state) {
-    (void)state;
-    Data cell = {.name = "cell", .size = 8, .align = 4096};
-    const Program *program = build((Kernel){
-        .parts = {[PART_HELPERS] = "f: ret", [PART_LOOP] = "add dword ptr [rip + cell + 4], 7\n call f"},
-        .data = &cell,
-        .data_count = 1,
-        .offset = 40});
-    const Listing *listing = &build(blockers_insert(&arena, program, UNIT_SLOTS, 90))->images->listing;
-    size_t found = 0;
-    for (const Instruction *at = listing->instructions; at < listing->instructions + listing->count; at++) {
-        found += text_starts(at->text, "add") && text_ends(at->text, ",0x7 # 0x40000004");
-        found += at->flow == FLOW_CALL && at->target == listing->instructions->address;
+// Sets that together fill the issue slots cannot be seen to overlap, and never limit a loop together.
+static void check_map(const SimulatedCore *core, const PortMap *found) {
+    const PortMap real = port_map_of(&core->ports);
+    assert_int_equal(found->kinds[UNIT_SLOTS].count, core->slots);
+    for (UnitKind kind = UNIT_ALU; kind < UNIT_COUNT; kind++) {
+        const KindPorts *own = &found->kinds[kind], *wanted = &real.kinds[kind];
+        KindSet hidden = 0;
+        for (UnitKind other = 0; other < UNIT_COUNT; other++)
+            hidden |=
+                (KindSet)(__builtin_popcount(core->ports.of[kind] | core->ports.of[other]) >= core->slots)
+                << other;
+        if (own->unavailable || own->count != wanted->count || own->holds != wanted->holds ||
+            own->overlaps & ~wanted->overlaps || wanted->overlaps & ~own->overlaps & ~hidden)
+            fail_msg("%s, %s: %u ports, holds %x for %x, overlaps %x for %x; %s", core->name,
+                     unit_names[kind], own->count, own->holds, wanted->holds, own->overlaps, wanted->overlaps,
+                     own->unavailable ? own->unavailable : "");
     }
-    assert_int_equal(found, 2);
 }
 
-static void loops_that_blockers_would_break_are_refused(void **state) {
+static void check_random_loop(const SimulatedCore *core, const CoreStructure *structure, uint64_t seed,
+                              size_t *gaps) {
+    Random random = {seed};
+    SimulatedLoop loop = {0};
+    double wanted[UNIT_COUNT] = {0};
+    wanted[port_map_set_of(&structure->map, UNIT_BRANCH)] = 1;
+    for (size_t left = 4 + random_below(&random, 11); left; left--) {
+        UnitKind kind = (UnitKind)random_below(&random, UNIT_COUNT);
+        loop.of_kind[kind]++;
+        wanted[port_map_set_of(&structure->map, kind)]++;
+    }
+    SetPressures found = probe(core, structure, loop, seed);
+    UnitKind sets[UNIT_COUNT];
+    for (size_t i = 0, count = port_map_sets(&structure->map, sets); i < count; i++) {
+        Pressure own = found.own[sets[i]];
+        *gaps += own.unavailable != NULL;
+        if (!own.unavailable && fabs(own.value - wanted[sets[i]]) > 0.25)
+            fail_msg("%s, loop %d, %s: %g for %g", core->name, (int)seed, unit_names[sets[i]], own.value,
+                     wanted[sets[i]]);
+    }
+}
+
+static void the_maps_of_five_cores_and_their_loops_are_recovered(void **state) {
     (void)state;
-    assert_non_null(strstr(blockers_obstacle(build_body("mov ecx, 3\n 1: dec ecx\n jnz 1b"), UNIT_ALU),
-                           "another inside"));
-    assert_non_null(
-        strstr(blockers_obstacle(build_body("lea rax, [rip + 1f]\n jmp rax\n 1:"), UNIT_ALU), "address"));
-    const Program *full =
-        build((Kernel){.bits = 32, .parts[PART_LOOP] = "add eax, ebx\n add ecx, edx\n add esi, ebp"});
-    assert_non_null(strstr(blockers_obstacle(full, UNIT_ALU), "no register free"));
-    assert_null(blockers_obstacle(full, UNIT_SLOTS));
-}
-
-// What is concluded about a unit whose trials read these µops, in a loop with this many multiplies.
-static Pressure conclude(const char *body, Blocker unit, const double readings[PLACEMENTS],
-                         double multiplies) {
-    CoreUnits units = {.trip_stretch = 1};
-    Trials trials = {.arena = &arena, .quality.calibration_error = MIN_CALIBRATION_ERROR};
-    LoopPressures pressures;
-    const Program *program = build_body(body);
-    for (Blocker each = 0; each < UNIT_COUNT; each++) {
-        units.kinds[each] =
-            (UnitProperties){.rate = each == UNIT_SLOTS ? 6 : 3, .costs[UNIT_MUL] = each == UNIT_ALU ? 4 : 0};
-        pressure_plan(&trials, &units, program, 1, each, PLACEMENTS, &pressures);
-        for (size_t i = 0; i < PLACEMENTS; i++) {
-            Trial *trial = &trials.list[pressures.first_trial[each] + i];
-            double other_uops = each == UNIT_MUL ? multiplies : 0;
-            double uops = each == unit ? readings[i] : other_uops;
-            trial->cycles = ((double)trial->blocker_count + uops) / units.kinds[each].rate;
+    enum { SEEDS = 3, LOOPS = 12 };
+    const SimulatedCore cores[] = {ZEN_3, ZEN_5, ice_lake(), GOLDEN_COVE, NEOVERSE_V2};
+    for (const SimulatedCore *core = cores; core < cores + COUNT_OF(cores); core++) {
+        for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+            CoreStructure structure = structure_of(core, seed);
+            size_t gaps = 0;
+            check_map(core, &structure.map);
+            for (uint64_t loop = 0; loop < LOOPS; loop++)
+                check_random_loop(core, &structure, seed * LOOPS + loop, &gaps);
+            assert_in_range(gaps, 0, LOOPS / 2);
         }
     }
-    pressure_conclude(&trials, &units, &pressures);
-    return pressures.by_unit[unit];
 }
 
-static void lost_cycles_are_not_taken_for_uops(void **state) {
+static void fused_nops_do_not_count_as_slots(void **state) {
     (void)state;
-    const char *loads = "mov eax, [rsp]\n mov ebx, [rsp]";
-    assert_true(fabs(conclude(loads, UNIT_LOAD, (double[]){3, 3, 2, 5, 3, 2, 4}, 0).value - 2) < 1e-9);
-    assert_non_null(conclude(loads, UNIT_LOAD, (double[]){3, 3, 3, 3, 3, 3, 3}, 0).unavailable);
-    assert_non_null(
-        conclude(loads, UNIT_SHIFT, (double[]){1.5, 2.4, 3.3, 4.6, 5.5, 6.4, 7.5}, 0).unavailable);
-    assert_true(fabs(conclude("imul rax, rax", UNIT_ALU, (double[]){5, 5, 3, 5, 5, 6, 5}, 1).value - 2) <
-                1e-9);
-    assert_non_null(conclude("imul rax, rax", UNIT_ALU, (double[]){5, 5, 5, 5, 5, 5, 5}, 0.5).unavailable);
+    SimulatedCore core = ZEN_3;
+    core.fuses_first_nops = true;
+    CoreStructure structure = structure_of(&core, 1);
+    check_map(&core, &structure.map);
+}
+
+static void ports_as_wide_as_the_issue_get_a_reason_and_spoil_no_others(void **state) {
+    (void)state;
+    SimulatedCore skylake = ice_lake();
+    skylake.slots = 4;
+    CoreStructure structure = structure_of(&skylake, 1);
+    assert_string_equal(structure.map.kinds[UNIT_ALU].unavailable,
+                        "its blockers run as fast as the core issues");
+    SetPressures found =
+        probe(&skylake, &structure, (SimulatedLoop){.of_kind = {[UNIT_ALU] = 3, [UNIT_MUL] = 2}}, 1);
+    assert_near(found.own[UNIT_MUL].value, 2, 0.1);
+    assert_near(found.own[UNIT_VALU].value, 0, 0.1);
+}
+
+static void one_late_result_is_allowed_for_and_several_leave_a_gap(void **state) {
+    (void)state;
+    SimulatedCore core = ZEN_3;
+    core.late_result = 1;
+    CoreStructure structure = structure_of(&core, 1);
+    SimulatedLoop loop = {.of_kind = {[UNIT_ALU] = 3, [UNIT_MUL] = 1, [UNIT_SHIFT] = 2, [UNIT_LOAD] = 1}};
+    SetPressures found = probe(&core, &structure, loop, 1);
+    assert_near(found.own[UNIT_SHIFT].value, 2, 0.1);
+    assert_near(found.own[UNIT_ALU].value, 3, 0.1);
+    loop.of_kind[UNIT_MUL] = 3;
+    found = probe(&core, &structure, loop, 1);
+    assert_string_equal(found.own[UNIT_SHIFT].unavailable, "its mul µops disturb the blockers");
+    assert_non_null(found.own[UNIT_ALU].unavailable);
+    assert_near(found.own[UNIT_MUL].value, 3, 0.1);
+    assert_near(found.own[UNIT_LOAD].value, 1, 0.1);
+}
+
+// Zen 3's divides have only the port that its multiplies and its shuffles share.
+static void a_uop_on_shared_ports_is_not_drawn_twice(void **state) {
+    (void)state;
+    CoreStructure structure = structure_of(&ZEN_3, 1);
+    for (int adds = 0; adds <= 2; adds += 2) {
+        SetPressures found =
+            probe(&ZEN_3, &structure, (SimulatedLoop){.of_kind[UNIT_VALU] = adds, .other_ports = 0x200}, 1);
+        assert_string_equal(found.own[UNIT_FMUL].unavailable,
+                            "a µop has only the ports that fmul and shuffle/vshift/align share");
+        assert_non_null(found.own[UNIT_SHUFFLE].unavailable);
+        assert_non_null(found.own[UNIT_VALU].unavailable);
+        assert_near(found.own[UNIT_BRANCH].value, 1, 0.1);
+    }
+}
+
+static void a_stall_is_not_taken_for_uops(void **state) {
+    (void)state;
+    SimulatedCore core = ice_lake();
+    CoreStructure structure = structure_of(&core, 1);
+    SimulatedLoop loop = {.of_kind = {[UNIT_ALU] = 2, [UNIT_LOAD] = 1}, .stall_cycles = 3};
+    assert_string_equal(probe(&core, &structure, loop, 1).own[UNIT_ALU].unavailable,
+                        "the loop stalls the whole core");
+    loop.varies = true;
+    assert_string_equal(probe(&core, &structure, loop, 1).own[UNIT_MUL].unavailable,
+                        "its branches may be mispredicted");
+    loop.stall_cycles = 0;
+    assert_near(probe(&core, &structure, loop, 1).own[UNIT_ALU].value, 2, 0.25);
+}
+
+static void a_set_with_no_reading_leaves_a_gap_only_where_its_uops_could_be(void **state) {
+    (void)state;
+    const PortMap map = port_map_of(&ICE_LAKE_PORTS);
+    SetPressures pressures = {0};
+    for (UnitKind kind = 0; kind < UNIT_COUNT; kind++)
+        pressures.confined[kind].error = 0.1;
+    pressures.confined[UNIT_MUL] = pressure_missing("no register");
+    pressures.confined[UNIT_FADD].value = pressures.confined[UNIT_VALU].value = 2;
+    pressures.confined[UNIT_ALU].value = 5;
+    solver_solve(&arena, &map, true, &pressures);
+    assert_near(pressures.own[UNIT_MUL].value, 0, 0); // port 1 is among the shuffles' ports, which read none
+    assert_near(pressures.own[UNIT_FADD].value, 2, 0);
+    pressures.confined[UNIT_SHUFFLE].value = 1;
+    solver_solve(&arena, &map, true, &pressures);
+    for (UnitKind kind = 0; kind < UNIT_COUNT; kind++)
+        if (1U << kind & (1U << UNIT_MUL | 1U << UNIT_FADD | 1U << UNIT_SHUFFLE | 1U << UNIT_VALU))
+            assert_non_null(pressures.own[kind].unavailable);
+    assert_near(pressures.own[UNIT_SHIFT].value, 0, 0);
+}
+
+static void a_structure_is_read_back_as_it_was_written(void **state) {
+    (void)state;
+    SimulatedCore core = ZEN_3;
+    core.late_result = 1;
+    CoreStructure written = structure_of(&core, 1), read;
+    Properties info = {0};
+    structure_write(&arena, &info, MAP_WIDE, &written);
+    structure_read(&arena, &info, MAP_USUAL, &read);
+    assert_false(read.known);
+    structure_read(&arena, &info, MAP_WIDE, &read);
+    assert_true(read.known);
+    check_map(&core, &read.map);
+    assert_memory_equal(read.unions, written.unions, sizeof read.unions);
+    assert_memory_equal(read.closing, written.closing, sizeof read.closing);
+    for (size_t form = 0; form < arch_blocker_form_count; form++)
+        assert_near(read.forms[form].excess[UNIT_MUL], written.forms[form].excess[UNIT_MUL], 0.05);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(blockers_avoid_skipped_code_fused_pairs_and_live_flags),
-        cmocka_unit_test(moved_code_still_reaches_its_data_and_helpers),
-        cmocka_unit_test(loops_that_blockers_would_break_are_refused),
-        cmocka_unit_test(lost_cycles_are_not_taken_for_uops),
+        cmocka_unit_test(the_maps_of_five_cores_and_their_loops_are_recovered),
+        cmocka_unit_test(fused_nops_do_not_count_as_slots),
+        cmocka_unit_test(ports_as_wide_as_the_issue_get_a_reason_and_spoil_no_others),
+        cmocka_unit_test(one_late_result_is_allowed_for_and_several_leave_a_gap),
+        cmocka_unit_test(a_uop_on_shared_ports_is_not_drawn_twice),
+        cmocka_unit_test(a_stall_is_not_taken_for_uops),
+        cmocka_unit_test(a_set_with_no_reading_leaves_a_gap_only_where_its_uops_could_be),
+        cmocka_unit_test(a_structure_is_read_back_as_it_was_written),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);

@@ -1,0 +1,40 @@
+// Finds how many µops a loop confines to a set of ports. With enough blockers, those ports set the loop's
+// speed: if they run w µops a cycle, and a trip with N blockers takes T cycles, the loop has w T - N of its
+// own there. A trial can lose cycles to an unlucky schedule but cannot gain any, so a series of trials with
+// different placements of the blockers is judged by its lowest readings.
+#pragma once
+
+#include "ports/trials.h"
+
+enum { MAX_PLACEMENTS = 8 };
+
+typedef struct {
+    double uops, blockers; // in a trip
+} SeriesReading;
+
+typedef struct Series {
+    const ProbedLoop *loop;
+    const Blockers *blockers;
+    size_t form;        // of the blockers
+    double rate;        // w; 0 for a series that is not to be run
+    double min_cycles;  // for which blockers are inserted
+    BlockerShare guest; // µops that are inserted as if they were the loop's
+    double second_part; // if not 0, the guest's form is instead this share of the blockers
+    size_t min_trials;
+    // These two are for is_settled.
+    size_t usual_trials;
+    double expected;
+    bool (*is_settled)(const struct Series *series);
+
+    size_t tried, count;
+    SeriesReading readings[MAX_PLACEMENTS]; // lowest first
+    const char *problem;                    // of the latest trial that gave no reading
+} Series;
+
+// Adds trials until each series is settled, has had MAX_PLACEMENTS, or cannot be run.
+// `stretch` is a trial's measured time over its true time.
+bool series_run(Trials *trials, Series *list, size_t count, double stretch, Error *error);
+// How far two readings with this many blockers may be apart by noise alone.
+double series_tolerance(double blockers);
+// How many readings from `start` on agree with that one.
+size_t series_agreeing(const Series *series, size_t start);
