@@ -47,9 +47,9 @@ local zen2 = {
 }
 local zen3 = like(zen2, {
   shift = "ALU1 ALU2", branch = "ALU0 BRU", load = "AGU0 AGU1 AGU2",
-  valu = "FP0 FP1 FP2 FP3", vshift = "FP1 FP2", vmul = "FP0 FP3", extract = false,
+  valu = "FP0 FP1 FP2 FP3", vshift = "FP1 FP2", vmul = "FP0 FP3", extract = "ST/F2I",
 })
-local zen4 = like(zen3, { shuffle = false })
+local zen4 = like(zen3, { shuffle = false, extract = false })
 local zen5 = like(zen4, {
   alu = "ALU0 ALU1 ALU2 ALU3 ALU4 ALU5", load = "AGU0 AGU1 AGU2 AGU3", mul = false, shift = false, branch = false,
 })

@@ -53,6 +53,8 @@ extern const BlockerForm arch_blocker_forms[];
 extern const size_t arch_blocker_form_count;
 // Runs once before a loop with blockers, and writes S only. "" if they need nothing.
 extern const char arch_blocker_setup[];
+// A `loop` that counts down with one µop for an ALU and one for a branch, however the core fuses them.
+extern const char arch_blocker_loop[];
 
 // Blockers go into a copy of the kernel's code. These write instructions of that copy to `code`, which will
 // run at `address`, and return their length: at most ARCH_MOVED_BYTES, and the same at any address.

@@ -45,14 +45,14 @@ const char *bound_name(const Trials *trials, const LoopPressures *probed, BoundT
     size_t missing = 0;
     for (UnitKind kind = 0; kind < UNIT_COUNT; kind++) {
         unsigned count = map->kinds[kind].count;
-        missing += confined[kind].unavailable != NULL;
+        missing += kind != UNIT_SLOTS && confined[kind].unavailable;
         if (confined[kind].value >= SATURATED * count * cycles &&
             (bound == UNIT_COUNT || count < map->kinds[bound].count))
             bound = kind;
     }
     if (bound < UNIT_COUNT)
         return name_of_set(trials->arena, map, bound);
-    if (!own.planned || missing == UNIT_COUNT)
+    if (!own.planned || missing == UNIT_COUNT - 1)
         return NULL;
     const Trial *plain = &trials->list[own.plain], *with_jumps = &trials->list[own.with_jumps];
     if (plain->problem || with_jumps->problem)
@@ -61,6 +61,8 @@ const char *bound_name(const Trials *trials, const LoopPressures *probed, BoundT
         return "the size or the place of its code, since a copy is faster";
     if (with_jumps->cycles - plain->cycles > 0.5 * with_jumps->insertion.shares->count)
         return missing ? "the front end, or ports that have no figure" : "the front end";
+    if (confined[UNIT_STORE].value >= SATURATED * cycles && probed->loop->stores > 1)
+        return "a dependency chain, or stores that alternate between cache lines";
     return missing ? "a dependency chain, or a unit that has no figure"
                    : "a dependency chain, or a unit that is not probed";
 }

@@ -38,12 +38,13 @@ bool doubts_exceeds_limit(const ProbedLoop *loop, const CoreStructure *structure
 }
 
 // A stall shows on every set, even on those whose µops are known, so one set that reads no more rules it out.
+// Stores are no witness, as those that are buffered go on during a stall.
 static bool stalls(const ProbedLoop *loop, const PortMap *map, const Pressure confined[UNIT_COUNT]) {
     UnitKind sets[UNIT_COUNT];
     size_t read = 0;
     for (size_t i = 0, count = port_map_sets(map, sets); i < count; i++) {
         double known = known_uops(loop, map->kinds[sets[i]].holds);
-        if (confined[sets[i]].unavailable || isinf(known))
+        if (confined[sets[i]].unavailable || isinf(known) || sets[i] == UNIT_STORE)
             continue;
         if (!exceeds(confined[sets[i]], known))
             return false;

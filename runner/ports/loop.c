@@ -18,19 +18,20 @@ static bool runs_on(const Instruction *instruction) {
     return instruction->flow != FLOW_JUMP && instruction->flow != FLOW_RETURN;
 }
 
-Path loop_straight_path(Arena *arena, const Program *program) {
+Path loop_whole_path(Arena *arena, const Program *program) {
     const Listing *listing = &program->images->listing;
     PathRange range = {.start = program->images->first_byte, .executions = 1};
+    for (const Instruction *at = listing->instructions; at < listing->instructions + listing->count; at++)
+        range.end = at->part == PART_LOOP ? at->address + at->size : range.end;
+    return (Path){arena_copy(arena, &range, sizeof range), 1};
+}
+
+Path loop_straight_path(Arena *arena, const Program *program) {
+    const Listing *listing = &program->images->listing;
     size_t transfers = 0;
-    for (const Instruction *at = listing->instructions; at < listing->instructions + listing->count; at++) {
-        if (at->part == PART_LOOP) {
-            transfers += at->flow != FLOW_NEXT;
-            range.end = at->address + at->size;
-        }
-    }
-    return program->kernel->form == FORM_BODY && transfers == 1
-               ? (Path){arena_copy(arena, &range, sizeof range), 1}
-               : (Path){0};
+    for (const Instruction *at = listing->instructions; at < listing->instructions + listing->count; at++)
+        transfers += at->part == PART_LOOP && at->flow != FLOW_NEXT;
+    return program->kernel->form == FORM_BODY && transfers == 1 ? loop_whole_path(arena, program) : (Path){0};
 }
 
 // Marks, by their indexes in the listing, the instructions that can be reached from the loop's first.
@@ -179,10 +180,13 @@ static void count_branch(ProbedLoop *loop, const LoopInstruction *at) {
     const LoopInstruction *before = at > loop->list ? at - 1 : NULL;
     if (branch->flow != FLOW_BRANCH || !(at->executions > 0))
         return;
-    if (before && before->executions == at->executions && !before->effects.stores &&
-        before->effects.flags_written & at->effects.flags_read)
-        *(before->effects.general_written ? &loop->arithmetic_branches : &loop->compare_branches) +=
-            at->executions;
+    bool follows = before && before->executions == at->executions && !before->effects.stores &&
+                   before->effects.flags_written & at->effects.flags_read;
+    bool is_arithmetic = follows && before->effects.general_written;
+    if (follows)
+        *(is_arithmetic ? &loop->arithmetic_branches : &loop->compare_branches) += at->executions;
+    if (branch->target <= branch->address)
+        loop->closing = is_arithmetic ? CLOSING_ARITHMETIC : CLOSING_OTHER;
 }
 
 // Blockers never go between an instruction and a branch, which the core may fuse, nor after SVE's prefix.
@@ -198,7 +202,7 @@ const char *loop_read(Arena *arena, const Program *program, const Point *point, 
     const Listing *listing = &image->listing;
     const Kernel *kernel = program->kernel;
     Path path = point->path.count ? point->path : loop_straight_path(arena, program);
-    *loop = (ProbedLoop){.label = kernel->label, .program = program};
+    *loop = (ProbedLoop){.label = kernel->label, .program = program, .closing = CLOSING_OTHER};
     if (!path.count)
         return "its path could not be traced";
     if (point->sequence.leaves_listing)

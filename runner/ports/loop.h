@@ -21,6 +21,9 @@ typedef struct {
     MapKind map;
 } BlockerRegisters;
 
+// What sets the flags for a loop's last branch back.
+typedef enum { CLOSING_ARITHMETIC, CLOSING_OTHER, CLOSING_COUNT } LoopClosing;
+
 typedef struct {
     const char *label;
     const Program *program;
@@ -33,12 +36,15 @@ typedef struct {
     double updates; // instructions that both load and store
     // The conditional branches that directly follow a compare, or another instruction that sets their flags.
     double compare_branches, arithmetic_branches;
+    LoopClosing closing;
     bool is_regular; // every trip runs the same instructions, so its branches are easy to predict
 } ProbedLoop;
 
 // Fills in the loop from a point that was measured with this program. Returns why blockers cannot go into it,
 // or NULL.
 const char *loop_read(Arena *arena, const Program *program, const Point *point, ProbedLoop *loop);
+// Each instruction of the loop once.
+Path loop_whole_path(Arena *arena, const Program *program);
 // The path of a body that has no branch of its own, which need not be traced. It is empty for other kernels.
 Path loop_straight_path(Arena *arena, const Program *program);
 // The index in loop->list of the instruction at the address, or loop->count.

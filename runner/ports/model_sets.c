@@ -115,7 +115,8 @@ static void add_up(const Matching *matching, const Instructions *instructions, L
     for (size_t i = 0; i < instructions->count; i++) {
         const InstructionUops *own = instructions->list[i],
                               *next = instructions->list[(i + 1) % instructions->count];
-        bool fused = core->fuses && arch_fuses(core->fuses, own->text, next->text);
+        bool fused = core->fuses && arch_fuses(core->fuses, own->text, next->text) &&
+                     (!core->map->splits_arithmetic || arch_fuses("cmp test", own->text, next->text));
         refused |= own->refused;
         uops[port_map_set_of(core->map, UNIT_LOAD)] += own->loads;
         uops[set_of_stores(core->map)] += own->stores;

@@ -49,7 +49,8 @@ const char *model_uops_blocker(Arena *arena, UnitKind kind, MapKind which, int b
     if (!*text)
         return "";
     Buffer source = {0};
-    const BlockerRegisters registers = {bits, 0, 1, 0, 1, which};
+    // Not the first register: a load into eax has a short form, which LLVM's models take for an ALU's µop.
+    const BlockerRegisters registers = {bits, 1, 2, 0, 1, which};
     arch_emit_mode(&source, SYNTAX_INTEL, bits);
     buffer_format(&source, "%s\n1:\n", blockers_text(arena, last_instruction(arena, text), &registers));
     arch_emit_mode(&source, SYNTAX_ATT, bits);

@@ -2,6 +2,7 @@
 // for. docs/probe.md explains the method.
 #pragma once
 
+#include "ports/empty.h"
 #include "ports/series.h"
 #include "ports/solver.h"
 #include "ports/structure.h"
@@ -10,6 +11,7 @@ typedef struct {
     const ProbedLoop *loop;
     const Blockers *blockers;
     const CoreStructure *structure;
+    const EmptyLoop *empty; // one for each LoopClosing
     SetPressures pressures; // the result; `confined` also has the issue slots
 } LoopPressures;
 

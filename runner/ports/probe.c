@@ -25,31 +25,19 @@ typedef struct {
     Trials *trials;
     const CoreStructure *structures;
     Map assembled;
-    LoopPressures *probed; // of the loops that have no obstacle
+    EmptyLoop empty[MAP_COUNT][CLOSING_COUNT]; // a map's are built when it is first needed
+    LoopPressures *probed;                     // of the loops that have no obstacle
     size_t probed_count;
 } Prober;
 
-static bool test_core(Trials *trials, MapKind which, CoreStructure *structure, Error *error) {
-    Arena *arena = trials->arena;
-    Kernel kernel = blockers_empty_kernel(64);
-    Program *program = NEW(arena, Program, 1);
-    ProbedLoop *empty = NEW(arena, ProbedLoop, 1);
-    if (!build_programs(arena, arena_copy(arena, &kernel, sizeof kernel), 1, program, error))
-        return false;
-    const char *obstacle = loop_read(arena, program, &(Point){0}, empty);
-    empty->registers.map = which;
-    const Blockers *blockers =
-        obstacle ? NULL : blockers_assemble(arena, &(Map){0}, &empty->registers, error);
-    if (obstacle)
-        return FAIL(error, "the port probe cannot read its own loop: %s", obstacle);
-    return blockers && selftest_run(trials, empty, blockers, structure, error);
-}
-
 bool probe_start(Trials *trials, Arena *arena, const CpuRow *row, MapKind which, CoreStructure *structure,
                  Error *error) {
+    EmptyLoop empty[CLOSING_COUNT];
     if (trials->quality.noisy_note)
         structure_fail(structure, "the run's timings are noisy");
-    else if (!test_core(trials, which, structure, error))
+    else if (!empty_build(trials->arena, which, empty, error) ||
+             !selftest_run(trials, empty[CLOSING_ARITHMETIC].loop, empty[CLOSING_ARITHMETIC].blockers,
+                           structure, error))
         return false;
     for (KindPorts *kind = structure->map.kinds; kind < structure->map.kinds + UNIT_COUNT; kind++)
         kind->unavailable = kind->unavailable ? arena_text(arena, kind->unavailable) : NULL;
@@ -153,9 +141,12 @@ static bool prepare(Prober *prober, const Program *program, const Point *point, 
         return true;
     loop->cycles = iteration_cycles * (double)program->kernel->unroll * loop->counts;
     loop->registers.map = which;
+    if (!prober->empty[which]->loop && !empty_build(arena, which, prober->empty[which], error))
+        return false;
     distinct->probed = &prober->probed[prober->probed_count++];
-    *distinct->probed = (LoopPressures){
-        loop, blockers_assemble(arena, &prober->assembled, &loop->registers, error), .structure = structure};
+    *distinct->probed =
+        (LoopPressures){loop, blockers_assemble(arena, &prober->assembled, &loop->registers, error),
+                        structure, .empty = prober->empty[which]};
     return distinct->probed->blockers;
 }
 
@@ -171,6 +162,7 @@ static Pressure for_iteration(const DistinctLoop *distinct, const Kernel *kernel
     if (pressure.unavailable)
         return pressure;
     double iterations = iterations_of(&distinct->loop, kernel);
+    pressure = distinct->loop.is_regular ? pressure_widened_to_whole(pressure) : pressure;
     double share = (double)distinct->loop.program->kernel->unroll / (double)kernel->unroll;
     return (Pressure){fmax(0, pressure.value - closing * (1 - share)) / iterations,
                       .error = pressure.error / iterations};

@@ -7,12 +7,14 @@
 #include "ports/widths.h"
 
 #include <math.h>
+#include <string.h>
 
 // Many guests show whether the ports hold them. A lone one shows what it costs beyond that, since guests that
 // follow each other closely hide the cycles that their late results take.
 enum { MANY_GUESTS = 8, GUEST_CYCLES = 24, MAX_GUEST_TRIALS = 5, MAX_CLOSING_UOPS = 2 };
-static const double HELD_ABOVE = 0.7; // µops for each guest
-static const double NOISE = 0.25;     // µops in a trip
+// In µops for each guest. One whose result is late can take a second cycle from its port.
+static const double HELD_ABOVE = 0.7, LATE_ABOVE = 1.5;
+static const double NOISE = 0.25; // µops in a trip
 
 typedef struct {
     Trials *trials;
@@ -122,7 +124,36 @@ static double issue_width(const SelfTest *test) {
     return width;
 }
 
-// Adds to each kind those that its blockers were seen to hold. Ports cannot hold more ports than they are.
+// A blocker of several µops would give its kind too few ports. Each of them takes an issue slot.
+static bool drop_complex_kinds(SelfTest *test, Error *error) {
+    KindPorts *kinds = test->structure->map.kinds;
+    if (kinds[UNIT_SLOTS].unavailable)
+        return true;
+    for (UnitKind kind = 0; kind < UNIT_COUNT; kind++)
+        if (has_ports(test, kind) && !strchr(arch_blocker_forms[test->defining[kind]].text, ';'))
+            ask_many(test, test->defining[UNIT_SLOTS], kind);
+    if (!run_asked(test, error))
+        return false;
+    for (UnitKind kind = UNIT_ALU; kind < UNIT_COUNT; kind++)
+        if (cost_of_many(test, test->defining[UNIT_SLOTS], kind) > 1 + HELD_ABOVE)
+            kinds[kind].unavailable = "its blocker is several µops on this core";
+    return true;
+}
+
+// Guests can take time from blockers without being confined to their ports: a core may choose their ports
+// badly, or their results may need the blockers' buses. So the two sets must also behave as such when their
+// roles are swapped.
+static bool holds_guests(const SelfTest *test, UnitKind kind, UnitKind guest) {
+    const KindPorts *kinds = test->structure->map.kinds;
+    double cost = cost_of_many(test, test->defining[kind], guest);
+    if (!(cost > HELD_ABOVE) || kinds[guest].count > kinds[kind].count)
+        return false;
+    double swapped = cost_of_many(test, test->defining[guest], kind);
+    if (kinds[guest].count == kinds[kind].count)
+        return swapped > HELD_ABOVE;
+    return cost < LATE_ABOVE || (cost < LATE_ABOVE + 1 && !(swapped > HELD_ABOVE / 2));
+}
+
 static void note_held(SelfTest *test) {
     KindPorts *kinds = test->structure->map.kinds;
     for (UnitKind kind = 0; kind < UNIT_COUNT; kind++) {
@@ -130,9 +161,7 @@ static void note_held(SelfTest *test) {
             const Series *series = &test->many[test->defining[kind]][guest];
             if (series->rate > 0 && !series->count)
                 kinds[kind].unavailable = series->problem;
-            if (cost_of_many(test, test->defining[kind], guest) > HELD_ABOVE &&
-                kinds[guest].count <= kinds[kind].count)
-                kinds[kind].holds |= 1U << guest;
+            kinds[kind].holds |= (KindSet)holds_guests(test, kind, guest) << guest;
         }
     }
 }
@@ -148,7 +177,7 @@ static bool find_equal_kinds(SelfTest *test, Error *error) {
                     continue;
                 if (!back)
                     ask_many(test, test->defining[first], later);
-                else if (holds(test, first, later))
+                else if (cost_of_many(test, test->defining[first], later) > HELD_ABOVE)
                     ask_many(test, test->defining[later], first);
             }
         }
@@ -191,6 +220,8 @@ static bool find_held_sets(SelfTest *test, Error *error) {
                 fmax(0, fmin(round(test->widths.forms[test->defining[port_map_set_of(map, kind)]].closing),
                              holds(test, kind, UNIT_ALU) +
                                  (holds(test, kind, UNIT_BRANCH) || !has_ports(test, UNIT_BRANCH))));
+    map->splits_arithmetic = has_ports(test, UNIT_ALU) && has_ports(test, UNIT_BRANCH) &&
+                             test->structure->closing[UNIT_ALU] > holds(test, UNIT_ALU, UNIT_BRANCH);
     return true;
 }
 
@@ -224,7 +255,7 @@ static bool judge_form(SelfTest *test, size_t form) {
         if (fmin(of_many, of_lone) < -2 * NOISE)
             return false;
         record.excess[guest] =
-            fmax(of_many > NOISE ? of_many / MANY_GUESTS : 0, of_lone > NOISE ? of_lone : 0);
+            fmax(of_many > 2 * NOISE ? of_many / MANY_GUESTS : 0, of_lone > 2 * NOISE ? of_lone : 0);
         is_true &= record.excess[guest] == 0;
     }
     test->structure->forms[form] = record;
@@ -308,7 +339,8 @@ bool selftest_run(Trials *trials, const ProbedLoop *empty, const Blockers *block
     for (UnitKind kind = UNIT_SLOTS + 1; kind < UNIT_COUNT; kind++)
         test.defining[kind] =
             widths_define(trials->arena, &test.widths, kind, issue_width(&test), &structure->map.kinds[kind]);
-    if (!find_equal_kinds(&test, error) || !find_held_sets(&test, error) || !judge_forms(&test, error))
+    if (!drop_complex_kinds(&test, error) || !find_equal_kinds(&test, error) ||
+        !find_held_sets(&test, error) || !judge_forms(&test, error))
         return false;
     structure->losses = share_of_losses(&test);
     return overlaps_find(trials, empty, blockers, test.defining, issue_width(&test), structure, error);

@@ -13,6 +13,14 @@ bool pressure_is_positive(Pressure pressure) {
     return !pressure.unavailable && pressure.value > fmax(pressure.error, MIN_POSITIVE);
 }
 
+Pressure pressure_widened_to_whole(Pressure pressure) {
+    static const double ROUNDING = 0.01; // so that the interval still has it when it has been written down
+    double distance = fabs(pressure.value - round(pressure.value));
+    if (distance <= 1.0 / 3)
+        pressure.error = fmax(pressure.error, distance + ROUNDING);
+    return pressure;
+}
+
 const char *solver_shared_reason(Arena *arena, const PortMap *map, UnitKind a, UnitKind b) {
     return arena_format(arena, "a µop has only the ports that %s and %s share", port_map_label(arena, map, a),
                         port_map_label(arena, map, b));

@@ -18,6 +18,8 @@ typedef struct {
 Pressure pressure_missing(const char *reason);
 // Whether the pressure has a value that is more than its error.
 bool pressure_is_positive(Pressure pressure);
+// For a count that must be whole: if it is near a whole number, its error is made to reach that.
+Pressure pressure_widened_to_whole(Pressure pressure);
 // Sets `own` and `contradicted`. With `whole`, every trip runs the same instructions.
 void solver_solve(Arena *arena, const PortMap *map, bool whole, SetPressures *pressures);
 // The reason for two sets that each have counted the same µop.

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SPLIT "not with arithmetic"
+
 const char *const unit_names[UNIT_COUNT] = {"slots", "alu",   "mul",     "shift",   "branch", "load",
                                             "store", "fadd",  "fmul",    "shuffle", "valu",   "vshift",
                                             "vmul",  "align", "extract", "bits"};
@@ -50,7 +52,9 @@ static const char *label_of_ports(Arena *arena, const char *ports) {
     size_t count;
     const char **names = text_words(arena, ports, &count), *previous = NULL;
     for (size_t i = 0; i < count; i++) {
-        size_t letters = strcspn(names[i], "0123456789");
+        size_t letters = strlen(names[i]);
+        while (letters && strchr("0123456789", names[i][letters - 1]))
+            letters--;
         const char *prefix = letters ? arena_copy(arena, names[i], letters) : "p";
         if (!text_equal(prefix, previous))
             buffer_format(&label, "%s%s", previous ? "+" : "", prefix);
@@ -100,6 +104,8 @@ void port_map_write(Arena *arena, Properties *info, MapKind which, const PortMap
         for (size_t i = 0; i < COUNT_OF(rows); i++)
             properties_set(arena, info, key_of(arena, which, rows[i].key, kind), rows[i].value);
     }
+    properties_set(arena, info, key_of(arena, which, "fusion", UNIT_BRANCH),
+                   map->splits_arithmetic ? SPLIT : "");
 }
 
 static KindSet kinds_of(Arena *arena, const char *names) {
@@ -130,6 +136,8 @@ bool port_map_read(Arena *arena, const Properties *info, MapKind which, PortMap 
             .overlaps = kinds_of(arena, properties_get(info, key_of(arena, which, "overlaps", kind))),
             .ports = *ports ? ports : NULL};
     }
+    map->splits_arithmetic =
+        text_equal(properties_get(info, key_of(arena, which, "fusion", UNIT_BRANCH)), SPLIT);
     return known;
 }
 

@@ -31,6 +31,7 @@ typedef struct {
 // slots are not ports: they hold no other kind, and no kind holds them.
 typedef struct {
     KindPorts kinds[UNIT_COUNT];
+    bool splits_arithmetic; // a decrement and its branch were seen to need a port each
 } PortMap;
 
 extern const char *const unit_names[UNIT_COUNT];

@@ -163,10 +163,10 @@ function parts.building()
   end
 end
 
-local function probing(bodies)
+local function probing(field, bodies)
   local kernels = {}
   for i, body in ipairs(bodies) do
-    kernels[i] = ("kernel '%d' { body = %q, data = { cell = { size = 64 } } }"):format(i, body)
+    kernels[i] = ("kernel '%d' { %s = %q, data = { cell = { size = 64 } } }"):format(i, field, body)
   end
   local result = run(measuring(kernels, nil, "'ports'"), "--patience 300")
   return result, harness.csv(harness.dir .. "/run/b/m.probe.csv")
@@ -177,7 +177,8 @@ local function report_map(info)
   local vendor, found, named, listed = dofile("lua/port_names.lua")[info.uarch] or {}, 0, 0, 0
   for _, unit in ipairs(probe.units) do
     found = found + (info["probe:" .. unit] == "passed" and 1 or 0)
-    named, listed = named + (info["ports:" .. unit] ~= "" and 1 or 0), listed + (vendor[unit] and 1 or 0)
+    named = named + (vendor[unit] and info["ports:" .. unit] ~= "" and 1 or 0)
+    listed = listed + (vendor[unit] and 1 or 0)
     if info["probe:" .. unit] ~= "passed" then
       print(("  %s: %s"):format(unit, info["probe:" .. unit]))
     end
@@ -193,7 +194,7 @@ function parts.pressure()
   for i = 1, 60 do
     bodies[i], counts[i] = probe.random_loop()
   end
-  local result, rows = probing(bodies)
+  local result, rows = probing("loop", bodies)
   local info, bars, given, right, invented = result.info, 0, 0, 0, 0
   local function holds(a, b) return a == b or (", " .. info["shares:" .. a] .. ","):find(" " .. b .. ",") end
   report_map(info)
@@ -224,7 +225,7 @@ function parts.bounds()
   for i, loop in ipairs(probe.bounded) do
     bodies[i] = loop[1]
   end
-  for _, row in ipairs(select(2, probing(bodies))) do
+  for _, row in ipairs(select(2, probing("body", bodies))) do
     local wanted = probe.bounded[row.point + 1][2]
     if row.metric == "bound" and row.note:find(wanted) then
       right = right + 1

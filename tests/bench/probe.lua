@@ -23,33 +23,38 @@ local FORMS = {
   vmul = { "vpmulhw X, xmm9, xmm10", "vpmulhuw X, xmm9, xmm10" },
   align = { "vpalignr X, xmm9, xmm10, 5" },
   extract = { "vmovq R, xmm9" },
-  bits = { "blsi R, rsi", "blsmsk R, rsi" },
+  bits = { "andn R, rsi, rbp", "andn R, R, rsi" },
 }
 
 local function instruction(unit, position, form)
   return (FORMS[unit][form]:gsub("R", GENERAL[position % 8 + 1]):gsub("X", "xmm" .. position % 8))
 end
 
---- A body, and how many instructions of each kind it has.
+-- Cores differ on whether a decrement and its branch are one µop, but all fuse a test and its branch.
+local function closed(body)
+  return "1: " .. body .. "\n sub rdi, 1\n test rdi, rdi\n jnz 1b"
+end
+
+--- A whole loop, and how many instructions of each kind it has.
 function probe.random_loop()
-  local lines, counts = {}, {}
+  local lines, counts = {}, { alu = 1, branch = 1 }
   for position = 1, math.random(4, 14) do
     local unit = probe.units[math.random(#probe.units)]
     counts[unit], lines[position] = (counts[unit] or 0) + 1, instruction(unit, position, math.random(#FORMS[unit]))
   end
-  return table.concat(lines, "\n"), counts
+  return closed(table.concat(lines, "\n")), counts
 end
 
---- The µops that the probe should find on each set of ports, by the set's first kind, and in the issue slots. The
---- fused decrement and branch that close the loop are one more. `same(a, b)` tells whether two kinds have one set.
+--- The µops that the probe should find on each set of ports, by the set's first kind, and in the issue slots.
+--- `same(a, b)` tells whether two kinds have one set.
 function probe.expected(counts, same)
-  local expected = { slots = 1 }
+  local expected = { slots = 0 }
   for _, kind in ipairs(probe.units) do
     local count = counts[kind] or 0
     expected.slots = expected.slots + count
     for _, first in ipairs(probe.units) do
       if kind ~= "slots" and same(first, kind) then
-        expected[first] = (expected[first] or 0) + count + (kind == "branch" and 1 or 0)
+        expected[first] = (expected[first] or 0) + count
         break
       end
     end

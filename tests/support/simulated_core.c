@@ -4,6 +4,7 @@
 #include "base/random.h"
 
 #include <math.h>
+#include <string.h>
 
 static const SimulatedCore *simulated_core;
 static Random random_source;
@@ -34,13 +35,18 @@ static double time_trial(const SimulatedCore *core, const Trial *trial) {
     const SimulatedLoop *loop = (const SimulatedLoop *)trial->loop;
     const BlockerShare *shares = trial->insertion.shares;
     SimulatedLoop all = *loop;
-    for (const BlockerShare *share = shares; share < shares + 2; share++)
-        all.of_kind[arch_blocker_forms[share->form].kind] +=
-            share->count / (!share->form && core->fuses_first_nops ? 2 : 1);
-    UnitKind kind = arch_blocker_forms[shares->form].kind;
-    unsigned blocked = core->ports.of[kind], multiplier = core->ports.of[UNIT_MUL];
-    if (blocked != multiplier && (blocked & multiplier) == multiplier)
-        all.of_kind[kind] += core->late_result * all.of_kind[UNIT_MUL];
+    for (const BlockerShare *share = shares; share < shares + 2; share++) {
+        UnitKind own = arch_blocker_forms[share->form].kind;
+        all.of_kind[own] += share->count * (own && own == core->doubled ? 2 : 1) /
+                            (!share->form && core->fuses_first_nops ? 2 : 1);
+    }
+    const BlockerForm *form = &arch_blocker_forms[shares->form];
+    bool writes_register = strstr(form->text, "%d");
+    double excess = 0;
+    for (UnitKind guest = 0; guest < UNIT_COUNT; guest++)
+        if (writes_register || (guest != UNIT_EXTRACT && form->kind != UNIT_EXTRACT))
+            excess += core->excess[form->kind][guest] * all.of_kind[guest];
+    all.of_kind[form->kind] += excess;
     double cycles = cycles_of(core, all.of_kind, loop->other_ports) + loop->stall_cycles;
     if (!shares->form && core->first_nop_rate > 0)
         cycles = fmax(cycles, shares->count / core->first_nop_rate);
@@ -82,4 +88,12 @@ const Blockers *simulated_blockers(void) {
     static BlockerCode forms[MAX_BLOCKER_FORMS];
     static const Blockers blockers = {.forms = forms};
     return &blockers;
+}
+
+const EmptyLoop *simulated_empty_loops(const SimulatedCore *core) {
+    static SimulatedLoop loop;
+    static EmptyLoop loops[CLOSING_COUNT];
+    simulated_loop_complete(core, &loop);
+    loops[CLOSING_ARITHMETIC] = loops[CLOSING_OTHER] = (EmptyLoop){&loop.loop, simulated_blockers()};
+    return loops;
 }

@@ -1,6 +1,7 @@
 // A core that exists only as a map of ports, on which the probe's trials can be run.
 #pragma once
 
+#include "ports/empty.h"
 #include "ports/trials.h"
 #include "tests/support/port_maps.h"
 
@@ -8,7 +9,10 @@ typedef struct {
     const char *name;
     PortMasks ports;
     double slots;
-    double late_result;    // the cycles that a multiply takes from wider sets' blockers beyond its own
+    // What a µop of the second kind takes from the first kind's blockers beyond its due, in µops. Where
+    // either is an extract, that holds only for blockers that write a general register.
+    double excess[UNIT_COUNT][UNIT_COUNT];
+    UnitKind doubled;      // a kind whose blocker has two µops, or UNIT_SLOTS
     double first_nop_rate; // the first form for the slots runs no faster than this; 0 for no such limit
     bool fuses_first_nops; // two of that form take one slot
 } SimulatedCore;
@@ -27,3 +31,5 @@ Trials simulated_trials(Arena *arena, const SimulatedCore *core, uint64_t seed);
 // Fills in `loop` from the µops.
 void simulated_loop_complete(const SimulatedCore *core, SimulatedLoop *simulated);
 const Blockers *simulated_blockers(void);
+// One for each LoopClosing.
+const EmptyLoop *simulated_empty_loops(const SimulatedCore *core);

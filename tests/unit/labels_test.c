@@ -27,7 +27,7 @@ static const char *labels_of(const char *uarch, MapKind which, const PortMasks *
 static void a_core_that_agrees_has_every_label(void **state) {
     (void)state;
     assert_string_equal(labels_of("icelake-sp", MAP_USUAL, &ICE_LAKE_PORTS),
-                        "p1 p5 p0 p06 p01 p15 p015 p0156 p23 p49");
+                        "p1 p5 p0 p06 p15 p01 p015 p0156 p23 p49");
 }
 
 static void a_core_without_a_table_has_the_names_of_its_kinds(void **state) {
@@ -42,7 +42,7 @@ static void another_count_costs_one_label(void **state) {
     PortMasks masks = ICE_LAKE_PORTS;
     masks.of[UNIT_STORE] = 0x10;
     assert_string_equal(labels_of("icelake-sp", MAP_USUAL, &masks),
-                        "p1 p5 p0 p06 p01 p15 p015 p0156 store p23");
+                        "p1 p5 p0 p06 p15 p01 p015 p0156 store p23");
 }
 
 static void another_relation_costs_the_label_that_disagrees_most(void **state) {
@@ -50,7 +50,7 @@ static void another_relation_costs_the_label_that_disagrees_most(void **state) {
     PortMasks masks = ICE_LAKE_PORTS;
     masks.of[UNIT_EXTRACT] = 0x400;
     assert_string_equal(labels_of("icelake-sp", MAP_USUAL, &masks),
-                        "p1 p5 extract p06 p01 p15 p015 p0156 p23 p49");
+                        "p1 p5 extract p06 p15 p01 p015 p0156 p23 p49");
 }
 
 static void two_sets_that_disagree_only_with_each_other_both_lose(void **state) {

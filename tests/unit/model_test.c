@@ -49,6 +49,7 @@ static const char *modelled(const char *uarch, const PortMasks *masks, int bits,
         skip();
     }
     PortMap map = port_map_of(masks);
+    map.splits_arithmetic = text_equal(uarch, "zen3");
     labels_apply(row, MAP_USUAL, &map);
     LoopSets loop = {.source = source};
     const char *differences;
@@ -98,15 +99,25 @@ static void a_store_counts_once_and_a_divider_not_at_all(void **state) {
                         "1*p0 1*p0156 2*p4 1*p23");
 }
 
-static void a_vector_load_counts_where_the_model_gives_it_no_address_unit(void **state) {
-    (void)state;
-    PortMasks masks = {{[UNIT_LOAD] = 0x7}};
-    const char *usage = modelled("zen3", &masks, 64, "vaddps (%rsi),%ymm0,%ymm1\nadd (%rsi),%rax\n");
-    if (text_starts(usage, "?") || strchr(usage, ';')) {
+static const char *on_zen_3(int bits, const char *source) {
+    PortMasks masks = {{[UNIT_ALU] = 0xf, [UNIT_BRANCH] = 0x11, [UNIT_LOAD] = 0xe0}};
+    if (!text_equal(modelled("zen3", &masks, 64, "add (%rsi),%rax\n"), "1*ALU0123 1*AGU012")) {
         print_message("skipped: this llvm-mca has no model of Zen 3\n");
         skip();
     }
-    assert_string_equal(usage, "2*AGU012");
+    return modelled("zen3", &masks, bits, source);
+}
+
+static void arithmetic_keeps_its_port_where_the_core_splits_it_from_the_branch(void **state) {
+    (void)state;
+    for (int bits = 32; bits <= 64; bits += 32)
+        assert_string_equal(on_zen_3(bits, "cmp %eax,%ebx\nje target\ndec %ecx\njne target\n"),
+                            "2*ALU0+BRU 1*ALU0123");
+}
+
+static void a_vector_load_counts_where_the_model_gives_it_no_address_unit(void **state) {
+    (void)state;
+    assert_string_equal(on_zen_3(64, "vaddps (%rsi),%ymm0,%ymm1\n"), "1*AGU012");
 }
 
 static void a_fused_pair_is_one_uop_even_across_the_end_of_the_path(void **state) {
@@ -164,6 +175,7 @@ int main(void) {
         cmocka_unit_test(each_uop_is_counted_once_under_its_narrowest_set),
         cmocka_unit_test(two_ports_are_told_from_two_uops_on_a_set_of_both),
         cmocka_unit_test(a_store_counts_once_and_a_divider_not_at_all),
+        cmocka_unit_test(arithmetic_keeps_its_port_where_the_core_splits_it_from_the_branch),
         cmocka_unit_test(a_vector_load_counts_where_the_model_gives_it_no_address_unit),
         cmocka_unit_test(a_fused_pair_is_one_uop_even_across_the_end_of_the_path),
         cmocka_unit_test(only_some_pairs_fuse),

@@ -1,4 +1,5 @@
 // The probe on simulated cores: the maps that it finds, and what it concludes about loops.
+#include "arch/arch.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "ports/pressure.h"
@@ -39,13 +40,25 @@ static SimulatedCore ice_lake(void) {
     return (SimulatedCore){"Ice Lake", ICE_LAKE_PORTS, .slots = 5};
 }
 
+// As on the real core, the results of multiplies and extracts take cycles from the ALUs, and a vector
+// multiply is sent to a port that the floating-point blockers have, although it could use another.
+static SimulatedCore disturbed_zen_3(void) {
+    SimulatedCore core = ZEN_3;
+    core.excess[UNIT_ALU][UNIT_MUL] = core.excess[UNIT_BITS][UNIT_MUL] = 1;
+    core.excess[UNIT_SHIFT][UNIT_MUL] = 1;
+    core.excess[UNIT_ALU][UNIT_EXTRACT] = core.excess[UNIT_BITS][UNIT_EXTRACT] = 4;
+    core.excess[UNIT_SHIFT][UNIT_EXTRACT] = 2;
+    core.excess[UNIT_EXTRACT][UNIT_SHIFT] = 0.75;
+    core.excess[UNIT_FADD][UNIT_VMUL] = core.excess[UNIT_FMUL][UNIT_VMUL] = 1;
+    return core;
+}
+
 static CoreStructure structure_of(const SimulatedCore *core, uint64_t seed) {
     Trials trials = simulated_trials(&arena, core, seed);
-    SimulatedLoop empty = {0};
     CoreStructure structure;
     Error error;
-    simulated_loop_complete(core, &empty);
-    assert_true(selftest_run(&trials, &empty.loop, simulated_blockers(), &structure, &error));
+    assert_true(
+        selftest_run(&trials, simulated_empty_loops(core)->loop, simulated_blockers(), &structure, &error));
     return structure;
 }
 
@@ -53,7 +66,8 @@ static SetPressures probe(const SimulatedCore *core, const CoreStructure *struct
                           uint64_t seed) {
     Trials trials = simulated_trials(&arena, core, seed);
     simulated_loop_complete(core, &loop);
-    LoopPressures probed = {&loop.loop, simulated_blockers(), .structure = structure};
+    LoopPressures probed = {&loop.loop, simulated_blockers(), structure,
+                            .empty = simulated_empty_loops(core)};
     Error error;
     assert_true(pressure_measure(&trials, &probed, 1, &error));
     return probed.pressures;
@@ -139,8 +153,7 @@ static void ports_as_wide_as_the_issue_get_a_reason_and_spoil_no_others(void **s
 
 static void one_late_result_is_allowed_for_and_several_leave_a_gap(void **state) {
     (void)state;
-    SimulatedCore core = ZEN_3;
-    core.late_result = 1;
+    SimulatedCore core = disturbed_zen_3();
     CoreStructure structure = structure_of(&core, 1);
     SimulatedLoop loop = {.of_kind = {[UNIT_ALU] = 3, [UNIT_MUL] = 1, [UNIT_SHIFT] = 2, [UNIT_LOAD] = 1}};
     SetPressures found = probe(&core, &structure, loop, 1);
@@ -152,6 +165,43 @@ static void one_late_result_is_allowed_for_and_several_leave_a_gap(void **state)
     assert_non_null(found.own[UNIT_ALU].unavailable);
     assert_near(found.own[UNIT_MUL].value, 3, 0.1);
     assert_near(found.own[UNIT_LOAD].value, 1, 0.1);
+}
+
+static void uops_that_only_disturb_a_set_are_not_drawn_on_it(void **state) {
+    (void)state;
+    if (!text_equal(arch.name, "x86_64")) {
+        print_message("skipped: it needs the x86 blockers that write no register\n");
+        skip();
+    }
+    SimulatedCore core = disturbed_zen_3();
+    CoreStructure structure = structure_of(&core, 1);
+    check_map(&core, &structure.map);
+    SimulatedLoop loop = {
+        .of_kind = {[UNIT_SHIFT] = 3, [UNIT_EXTRACT] = 2, [UNIT_VMUL] = 2, [UNIT_FMUL] = 1}};
+    SetPressures found = probe(&core, &structure, loop, 1);
+    UnitKind sets[UNIT_COUNT];
+    for (size_t i = 0, count = port_map_sets(&structure.map, sets); i < count; i++)
+        assert_near(found.own[sets[i]].value, loop.of_kind[sets[i]] + (sets[i] == UNIT_BRANCH), 0.15);
+}
+
+static void a_blocker_of_two_uops_defines_no_set(void **state) {
+    (void)state;
+    SimulatedCore core = ZEN_3;
+    core.doubled = UNIT_BITS;
+    CoreStructure structure = structure_of(&core, 1);
+    assert_string_equal(structure.map.kinds[UNIT_BITS].unavailable,
+                        "its blocker is several µops on this core");
+    assert_null(structure.map.kinds[UNIT_SHIFT].unavailable);
+}
+
+static void a_drift_of_the_clock_is_not_taken_for_uops(void **state) {
+    (void)state;
+    CoreStructure structure = structure_of(&ZEN_3, 1);
+    structure.stretch /= 1.004;
+    SetPressures found =
+        probe(&ZEN_3, &structure, (SimulatedLoop){.of_kind = {[UNIT_ALU] = 9, [UNIT_LOAD] = 2}}, 1);
+    assert_near(found.confined[UNIT_SLOTS].value, 12, 0.15);
+    assert_near(found.own[UNIT_VALU].value, 0, 0.1);
 }
 
 // Zen 3's divides have only the port that its multiplies and its shuffles share.
@@ -205,8 +255,7 @@ static void a_set_with_no_reading_leaves_a_gap_only_where_its_uops_could_be(void
 
 static void a_structure_is_read_back_as_it_was_written(void **state) {
     (void)state;
-    SimulatedCore core = ZEN_3;
-    core.late_result = 1;
+    SimulatedCore core = disturbed_zen_3();
     CoreStructure written = structure_of(&core, 1), read;
     Properties info = {0};
     structure_write(&arena, &info, MAP_WIDE, &written);
@@ -227,6 +276,9 @@ int main(void) {
         cmocka_unit_test(fused_nops_do_not_count_as_slots),
         cmocka_unit_test(ports_as_wide_as_the_issue_get_a_reason_and_spoil_no_others),
         cmocka_unit_test(one_late_result_is_allowed_for_and_several_leave_a_gap),
+        cmocka_unit_test(uops_that_only_disturb_a_set_are_not_drawn_on_it),
+        cmocka_unit_test(a_blocker_of_two_uops_defines_no_set),
+        cmocka_unit_test(a_drift_of_the_clock_is_not_taken_for_uops),
         cmocka_unit_test(a_uop_on_shared_ports_is_not_drawn_twice),
         cmocka_unit_test(a_stall_is_not_taken_for_uops),
         cmocka_unit_test(a_set_with_no_reading_leaves_a_gap_only_where_its_uops_could_be),

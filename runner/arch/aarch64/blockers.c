@@ -33,6 +33,7 @@ const BlockerForm arch_blocker_forms[] = {
 _Static_assert(COUNT_OF(arch_blocker_forms) <= MAX_BLOCKER_FORMS, "too many forms");
 const size_t arch_blocker_form_count = COUNT_OF(arch_blocker_forms);
 const char arch_blocker_setup[] = "movz %S, (%A >> 16), lsl 16; movk %S, (%A & 0xffff)";
+const char arch_blocker_loop[] = "1: sub x0, x0, 1\ncbnz x0, 1b";
 
 size_t arch_write_jump(uint8_t *code, uint64_t address, uint64_t target) {
     const uint32_t jump = 0x14000000;

@@ -47,12 +47,15 @@ const BlockerForm arch_blocker_forms[] = {
     {UNIT_VMUL, TWO_SOURCES("vpmullw", "")},
     {UNIT_ALIGN, TWO_SOURCES("vpalignr", ", 3")},
     {UNIT_EXTRACT, .text = "vmovd %d, xmm%W"},
-    {UNIT_BITS, .text = "blsr %d, %s"},
+    // On Zen, vector stores use the same port, and take no result bus from the ALUs.
+    {UNIT_EXTRACT, .text = "vmovd [%A + 0x100], xmm%W", .use = BLOCKER_SUBSTITUTE},
+    {UNIT_BITS, .text = "andn %d, %s, %s"},
 };
 
 _Static_assert(COUNT_OF(arch_blocker_forms) <= MAX_BLOCKER_FORMS, "too many forms");
 const size_t arch_blocker_form_count = COUNT_OF(arch_blocker_forms);
 const char arch_blocker_setup[] = "";
+const char arch_blocker_loop[] = "1: sub rdi, 1\ntest rdi, rdi\njnz 1b";
 
 enum { CALL = 0xe8, JUMP = 0xe9, SHORT_JUMP = 0xeb, SHORT_BRANCH = 0x70, ESCAPE = 0x0f, BRANCH = 0x80 };
 

@@ -1,0 +1,12 @@
+// Turns the readings of a series into one pressure, or the reason why they give none.
+#pragma once
+
+#include "ports/series.h"
+#include "ports/solver.h"
+
+enum { MIN_TRIALS = 3 }; // for any reading but none
+
+// For Series.is_settled: whether more trials are unlikely to change the lowest reading.
+bool readings_are_settled(const Series *series);
+Pressure readings_lowest(const Trials *trials, const Series *series);
+Pressure readings_most_common(const Trials *trials, const Series *series);
