@@ -3,8 +3,9 @@
 
 #include <math.h>
 
-static const double SATURATED = 0.88;  // a set that is used to this share of its capacity bounds the loop
-static const double MUCH_FASTER = 0.8; // of the loop's cycles
+static const double SATURATED = 0.88;   // a set that is used to this share of its capacity bounds the loop
+static const double MUCH_FASTER = 0.8;  // of the loop's cycles
+static const double JUMP_CYCLES = 0.45; // the least that a taken jump costs a front end
 static const double LONG_TRIP_CYCLES = 400; // a longer trip gets no trials
 
 BoundTrials bound_plan(Trials *trials, const LoopPressures *probed) {
@@ -15,8 +16,10 @@ BoundTrials bound_plan(Trials *trials, const LoopPressures *probed) {
         return (BoundTrials){0};
     Trial trial = {probed->loop, probed->blockers, .insertion.shares = {{jump, 0}}};
     BoundTrials own = {true, .plain = trials_add(trials, trial)};
-    trial.insertion.shares->count = fmax(1, floor(probed->loop->cycles / 4));
-    own.with_jumps = trials_add(trials, trial);
+    for (size_t i = 0; i < COUNT_OF(own.with_jumps); i++) {
+        trial.insertion.shares->count = fmax(1, floor(probed->loop->cycles / 4)) + (double)i;
+        own.with_jumps[i] = trials_add(trials, trial);
+    }
     return own;
 }
 
@@ -54,12 +57,18 @@ const char *bound_name(const Trials *trials, const LoopPressures *probed, BoundT
         return name_of_set(trials->arena, map, bound);
     if (!own.planned || missing == UNIT_COUNT - 1)
         return NULL;
-    const Trial *plain = &trials->list[own.plain], *with_jumps = &trials->list[own.with_jumps];
-    if (plain->problem || with_jumps->problem)
-        return NULL;
+    const Trial *plain = &trials->list[own.plain];
+    bool jumps_slow_it = true;
+    for (size_t i = 0; i < COUNT_OF(own.with_jumps); i++) {
+        const Trial *with_jumps = &trials->list[own.with_jumps[i]];
+        if (plain->problem || with_jumps->problem)
+            return NULL;
+        jumps_slow_it &=
+            with_jumps->cycles - plain->cycles > JUMP_CYCLES * with_jumps->insertion.shares->count;
+    }
     if (plain->cycles < MUCH_FASTER * cycles * iterations)
         return "the size or the place of its code, since a copy is faster";
-    if (with_jumps->cycles - plain->cycles > 0.5 * with_jumps->insertion.shares->count)
+    if (jumps_slow_it)
         return missing ? "the front end, or ports that have no figure" : "the front end";
     if (confined[UNIT_STORE].value >= SATURATED * cycles && probed->loop->stores > 1)
         return "a dependency chain, or stores that alternate between cache lines";

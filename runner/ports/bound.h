@@ -3,10 +3,10 @@
 
 #include "ports/pressure.h"
 
-// The trials of a loop with no blockers, and with taken jumps inserted.
+// The trials of a loop with no blockers, and with two numbers of taken jumps inserted.
 typedef struct {
     bool planned;
-    size_t plain, with_jumps;
+    size_t plain, with_jumps[2];
 } BoundTrials;
 
 BoundTrials bound_plan(Trials *trials, const LoopPressures *probed);

@@ -42,13 +42,23 @@ size_t series_most_common(const Series *series) {
     return votes >= MIN_VOTES && votes >= runner_up + MIN_LEAD ? best : series->count;
 }
 
+// Some schedules round a trip up to whole cycles. So the blockers beyond a whole number of cycles are those
+// that would fill the last cycle if the loop had as many µops as its lowest reading, or one or two fewer.
+static double odd_blockers(const Series *series) {
+    static const double fewer[] = {2, 1, 0};
+    if (series->votes || !series->count)
+        return (double)series->tried;
+    double uops = fmax(0, round(series->readings->uops) - fewer[series->tried % COUNT_OF(fewer)]);
+    return ceil(uops / series->rate) * series->rate - uops;
+}
+
 // The trials differ in length, since a loop that the blockers do not outlast reads higher with fewer of them.
 static Trial next_trial(const Series *series) {
     static const double lengths[MAX_PLACEMENTS] = {1, 1.55, 1.2, 2, 1.35, 2.6, 1.1, 1.8};
     double cycles = ceil(series->min_cycles * lengths[series->tried % MAX_PLACEMENTS]);
     if (cycles * series->rate > MAX_BLOCKERS)
         cycles = ceil(series->min_cycles) + (double)series->tried;
-    double count = cycles * series->rate + (series->votes ? (double)series->tried : 0);
+    double count = cycles * series->rate + odd_blockers(series);
     Insertion insertion = {{{series->form, count * (1 - series->second_part)}, series->guest},
                            .placement = series->tried < 2 ? 0 : (unsigned)series->tried};
     if (series->second_part > 0)
