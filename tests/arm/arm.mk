@@ -7,10 +7,13 @@ HAS_DEBIAN_APT := command -v apt-get >/dev/null && grep -qsx ID=debian /etc/os-r
 
 ARM_TIDIED := $(patsubst %,$(ARM)/tidy/%.ok,$(wildcard runner/arch/aarch64/*.c))
 
+# These unit tests have Arm code of their own, or use its blockers.
+ARM_UNITS := insertion_test probe_test decode_test
+
 ARM_PACKAGES := binutils gcc libc6-dev lua5.4 fonts-liberation liblua5.4-dev libpfm4-dev libhpdf-dev libcsv-dev \
-	libelf-dev libcapstone-dev llvm-19
+	libelf-dev libcapstone-dev libcmocka-dev llvm-19
 # With these packages, `make test` finds nothing to install, and the only tools that it lacks are dpkg's.
-ARM_HOST_PACKAGES := $(ARM_PACKAGES) libcmocka-dev make pkgconf poppler-utils qpdf nasm parallel \
+ARM_HOST_PACKAGES := $(ARM_PACKAGES) make pkgconf poppler-utils qpdf nasm parallel \
 	openssh-server bsdutils util-linux bash dash coreutils findutils diffutils grep sed tar gzip libc-bin
 
 .PHONY: test-arm test-arm-host arm-program tidy-arm
@@ -19,8 +22,10 @@ ARM_HOST_PACKAGES := $(ARM_PACKAGES) libcmocka-dev make pkgconf poppler-utils qp
 test-arm: ## cross-build for AArch64, and test its kernels and counters on an emulated machine
 	@if $(HAS_DEBIAN_APT); then \
 		$(MAKE) --no-print-directory -s arm-program && \
-		rm -rf $(ARM)/tree && mkdir -p $(ARM)/tree/build && cp -R tests experiments $(ARM)/tree && \
+		rm -rf $(ARM)/tree && mkdir -p $(ARM)/tree/build/tests && cp -R tests experiments $(ARM)/tree && \
 		cp $(ARM)/cyclebook $(ARM)/tree/build && cp tests/arm/*_test.lua $(ARM)/tree/tests/e2e && \
+		$(foreach unit,$(ARM_UNITS),cp tests/unit/$(unit).c $(ARM)/tree/tests/unit/arm_$(unit).c && \
+			cp $(ARM)/tests/$(unit) $(ARM)/tree/build/tests/arm_$(unit) &&) \
 		sh tests/arm/boot.sh $(ARM) $(ARM)/tree "ONLY='$(or $(ONLY),arm_)' lua5.4 tests/run.lua build" \
 			-m 2G -icount shift=1,sleep=off; \
 	else \
@@ -36,7 +41,7 @@ test-arm-host: dist $(ARM)/host/kernel ## run `make test` itself on an emulated 
 
 arm-program: $(ARM)/kernel
 	@$(PACKAGES) install arm
-	@$(MAKE) --no-print-directory -s $(JOBS) $(ARM_BUILD) $(ARM)/cyclebook
+	@$(MAKE) --no-print-directory -s $(JOBS) $(ARM_BUILD) $(ARM)/cyclebook $(ARM_UNITS:%=$(ARM)/tests/%)
 
 tidy-arm:
 	@if $(HAS_DEBIAN_APT); then \

@@ -54,7 +54,7 @@ test("--resume keeps the probe's self-test, and heeds the first controls", funct
   local probed = ('measure "%%s" { counters = { "ports" }, kernels = { kernel "k" { %s } } }\n'):format(expect.IDLE)
   interrupted_by("KILL", probed:format("first") .. SCRIPT .. probed:format("last"))
   local function selftest()
-    return expect.read("run/probe-samples.csv") .. expect.shell("grep -E '^(units|costs|probe):' run/run.csv").out
+    return expect.read("run/probe-samples.csv") .. expect.shell("grep -E '^(units|shares|probe):' run/run.csv").out
   end
   local before = selftest()
   expect.edit("run/run.csv", "ticks_per_second,%d+", "ticks_per_second,100000000") -- as slow as an emulator
