@@ -7,6 +7,7 @@
 // The kernel's buffers. A memory operand points into the first; the others hold a vector each.
 #define MEMORY_BUFFER "memory"
 #define ZERO_BUFFER "zeros"
+#define UPPER_ONE_BUFFER "upper_one"
 #define FRACTION_BUFFER "fraction"
 #define NEARLY_ONE_BUFFER "nearly_one"
 enum { PAGE_OF_MEMORY = 4096 }; // the first buffer has three of these, and operands point into the second
@@ -20,6 +21,7 @@ typedef enum {
     HOLDS_ALL_ONES,   // a mask that selects every lane
     HOLDS_FRACTION,   // floating-point elements of about 0.718
     HOLDS_NEARLY_ONE, // floating-point elements that are the largest below 1
+    HOLDS_UPPER_ONE,  // on x86, a vector of two doubles: 0, and above it 1
     HOLDS_ADDRESS,
 } StartValue;
 

@@ -62,6 +62,14 @@ static void choose_vector_mask(InstructionForm *form) {
             form->operands[i].start = HOLDS_ALL_ONES;
 }
 
+// A scalar instruction copies the upper part of one input to its result. Zen does not wait for that input if
+// the part is zero, which would hide the dependency.
+static void choose_upper_ones(InstructionForm *form) {
+    for (Operand *operand = form->operands; operand < form->operands + form->operand_count; operand++)
+        if (operand->kind == REGISTER_VECTOR && operand->read)
+            operand->start = HOLDS_UPPER_ONE;
+}
+
 void values_choose(InstructionForm *form) {
     for (Operand *operand = form->operands; operand < form->operands + form->operand_count; operand++) {
         if (operand->role == ROLE_BASE)
@@ -77,6 +85,8 @@ void values_choose(InstructionForm *form) {
         choose_integer_division(form);
     else if (matches(form, "^(v?|f)(div|r?sqrt|rcp|recp)"))
         choose_fractions(form);
+    else if (matches(form, "^v?([^pv][a-z0-9]*s[sdh]|movlp[sd]|cvtpi2ps) xmm"))
+        choose_upper_ones(form);
     else if (matches(form, "^vp?(gather|maskmov)"))
         choose_vector_mask(form);
     else if (matches(form, "^(v?movnt|clflush|clwb|prefetch|prfu?m|stnp)"))
@@ -91,28 +101,36 @@ static Data filled(const char *name, uint64_t size, StartValue value, unsigned f
                                             "\xa5\x5d\x51\x2c\x2a\xfc\xe6\x3f"};
     static const char *const nearly_ones[] = {"\xff\x3b", "\xff\xff\x7f\x3f",
                                               "\xff\xff\xff\xff\xff\xff\xef\x3f"};
-    static const char one[8] = {1};
+    static const char one[8] = {1}, upper_one[16] = {[14] = '\xf0', '\x3f'};
     Data data = {.name = name, .size = size, .align = PAGE_OF_MEMORY};
     if (value == HOLDS_ZERO)
         return data;
     size_t width = float_bits == 16 ? 0 : float_bits == 64 ? 2 : 1;
     data.fill = FILL_BYTES;
-    data.pattern = value == HOLDS_FRACTION     ? fractions[width]
-                   : value == HOLDS_NEARLY_ONE ? nearly_ones[width]
-                                               : one;
-    data.pattern_bytes = data.pattern == one ? sizeof one : 2U << width;
+    if (value == HOLDS_FRACTION || value == HOLDS_NEARLY_ONE) {
+        data.pattern = value == HOLDS_FRACTION ? fractions[width] : nearly_ones[width];
+        data.pattern_bytes = 2U << width;
+    } else {
+        data.pattern = value == HOLDS_UPPER_ONE ? upper_one : one;
+        data.pattern_bytes = value == HOLDS_UPPER_ONE ? sizeof upper_one : sizeof one;
+    }
     return data;
 }
 
 void values_add_buffers(Arena *arena, const InstructionForm *form, Kernel *kernel) {
     enum { VECTOR_BYTES = 64, MEMORY_BYTES = 3 * PAGE_OF_MEMORY };
+    static const struct {
+        const char *name;
+        StartValue value;
+    } vectors[] = {{ZERO_BUFFER, HOLDS_ZERO},
+                   {UPPER_ONE_BUFFER, HOLDS_UPPER_ONE},
+                   {FRACTION_BUFFER, HOLDS_FRACTION},
+                   {NEARLY_ONE_BUFFER, HOLDS_NEARLY_ONE}};
     unsigned float_bits = 0;
-    bool has_fractions = false;
     kernel->data = NULL;
     kernel->data_count = 0;
     for (const Operand *operand = form->operands; operand < form->operands + form->operand_count; operand++) {
         float_bits = float_bits ? float_bits : operand->float_bits;
-        has_fractions |= operand->start == HOLDS_FRACTION;
         if (operand->kind != OPERAND_MEMORY)
             continue;
         Data memory = filled(MEMORY_BUFFER, MEMORY_BYTES, operand->start, float_bits);
@@ -120,12 +138,9 @@ void values_add_buffers(Arena *arena, const InstructionForm *form, Kernel *kerne
             memory.pattern_bytes = operand->bytes;
         *PUSH(arena, kernel->data, kernel->data_count) = memory;
     }
-    if (strstr(kernel->parts[PART_LOOP], ZERO_BUFFER))
-        *PUSH(arena, kernel->data, kernel->data_count) = filled(ZERO_BUFFER, VECTOR_BYTES, HOLDS_ZERO, 0);
-    if (has_fractions) {
-        *PUSH(arena, kernel->data, kernel->data_count) =
-            filled(FRACTION_BUFFER, VECTOR_BYTES, HOLDS_FRACTION, float_bits);
-        *PUSH(arena, kernel->data, kernel->data_count) =
-            filled(NEARLY_ONE_BUFFER, VECTOR_BYTES, HOLDS_NEARLY_ONE, float_bits);
-    }
+    const char *setup = kernel->parts[PART_SETUP] ? kernel->parts[PART_SETUP] : "";
+    for (size_t i = 0; i < COUNT_OF(vectors); i++)
+        if (strstr(setup, vectors[i].name) || strstr(kernel->parts[PART_LOOP], vectors[i].name))
+            *PUSH(arena, kernel->data, kernel->data_count) =
+                filled(vectors[i].name, VECTOR_BYTES, vectors[i].value, float_bits);
 }

@@ -3,6 +3,7 @@ local harness = require "harness"
 local expect = require "expect"
 local runs = require "instruction_runs"
 local test, instruction, check_paths, loop_of = harness.test, runs.instruction, runs.check_paths, runs.loop_of
+local texts_of = runs.texts_of
 
 local function cycles_of(point)
   local rows = expect.rows(expect.csv("run/instructions/latency.summary.csv"), { point = point, metric = "cycles" })
@@ -53,10 +54,24 @@ test("every input of an x86 instruction gets a chain that runs, or a reason", fu
   expect.equal(#expect.rows(rows, { instruction = "xor r8, r9" }), 0, "the bridge's rows")
 end)
 
+test("the part of a register that a scalar instruction keeps is not zero", function()
+  expect.x86()
+  local cases = {
+    { "cvtsi2sd xmm0, rax" }, { "movss xmm0, xmm1" }, { "movlps xmm0, [rsi]" },
+    { "roundsd xmm0, xmm1, 0" },
+  }
+  expect.exit(instruction("addps xmm0, xmm1", texts_of(cases)), 0)
+  expect.each(cases, function(case)
+    expect.contains(loop_of(case[1], "xmm0").setup, "movups xmm0, [rip + upper_one]")
+  end)
+  expect.equal(loop_of("addps xmm0, xmm1", "xmm0").setup, "", "the setup of a packed sum")
+end)
+
 test("the floating-point chains raise no exception but inexactness", function()
   expect.x86()
   local texts = { "divss xmm0, xmm1", "divpd xmm0, [rsi]", "sqrtsd xmm0, xmm1", "mulps xmm0, xmm1", "addsd xmm0, xmm1",
-    "rcpps xmm0, xmm1", "cvttsd2si rax, xmm0", "comiss xmm0, xmm1", "cvtpd2ps xmm0, xmm1" }
+    "rcpps xmm0, xmm1", "cvttsd2si rax, xmm0", "comiss xmm0, xmm1", "cvtpd2ps xmm0, xmm1",
+    "cvtss2sd xmm0, xmm1", "cvtsi2ss xmm0, eax" }
   expect.exit(instruction(table.unpack(texts)), 0)
   expect.shell("mv run table")
   local cases = {}
@@ -68,6 +83,7 @@ test("the floating-point chains raise no exception but inexactness", function()
         teardown = "stmxcsr [rip + status]\n mov eax, [rip + status]\n and eax, 31",
         expect = { iterations = 20000, eax = 0 }, data = { status = { size = 4 }, zeros = { size = 64 },
         memory = { size = 12288, fill = %s }, nearly_one = { size = 64, fill = %s },
+        upper_one = { size = 64, fill = bytes(string.pack("<dd", 0, 1)) },
         fraction = { size = 64, fill = bytes(string.pack(%q, 0.7182818)) } }]]
       nearly_one = nearly_one:gsub("[\128-\255]", function(byte) return "\\" .. byte:byte() end)
       cases[#cases + 1] = { metric .. row.point, fields:format(row.setup, row.code, nearly_one, nearly_one, format) }
@@ -83,11 +99,7 @@ test("what no loop can time, or this CPU lacks, is skipped with the reason", fun
     { "fadd st, st(1)", "x87" }, { "rep movsb", "its address is implicit" }, { "mov eax, ds", "not a general" },
     { "vprotd xmm0, xmm1, 1", "this CPU lacks it (XOP)", flag = "xop" },
   }
-  local texts = {}
-  for i, case in ipairs(cases) do
-    texts[i] = case[1]
-  end
-  local result = instruction(table.unpack(texts))
+  local result = instruction(texts_of(cases))
   expect.exit(result, 0)
   expect.each(cases, function(case)
     if case.flag and (" " .. expect.run_info("run", "flags") .. " "):find(" " .. case.flag .. " ") then

@@ -9,6 +9,15 @@ function runs.instruction(...)
   return harness.cyclebook("instruction", "-o", "run", "--no-ports", "--patience", "0", "--repetitions", "1", ...)
 end
 
+--- The instruction of each case, as separate values.
+function runs.texts_of(cases)
+  local texts = {}
+  for i, case in ipairs(cases) do
+    texts[i] = case[1]
+  end
+  return table.unpack(texts)
+end
+
 --- The paths of an instruction's latencies, as "from>to", with "!" after one that has no chain.
 local function paths_of(rows, text)
   local paths = {}
@@ -20,11 +29,7 @@ end
 
 --- Measures each case's instruction, and checks its paths and that each of its loops ran.
 function runs.check_paths(cases)
-  local texts = {}
-  for i, case in ipairs(cases) do
-    texts[i] = case[1]
-  end
-  local result = runs.instruction(table.unpack(texts))
+  local result = runs.instruction(runs.texts_of(cases))
   expect.exit(result, 0)
   local rows = expect.csv("run/instructions.csv")
   expect.each(cases, function(case)

@@ -132,9 +132,10 @@ static void start_vector(const LoopWriter *writer, const Operand *operand) {
         buffer_format(writer->text, "vpcmpeqd %s, %s, %s\n", name, name, name);
     else
         buffer_format(writer->text, "%smovups %s, [rip + %s]\n", prefix(writer), name,
-                      operand->start == HOLDS_ZERO       ? ZERO_BUFFER
-                      : operand->start == HOLDS_FRACTION ? FRACTION_BUFFER
-                                                         : NEARLY_ONE_BUFFER);
+                      operand->start == HOLDS_ZERO        ? ZERO_BUFFER
+                      : operand->start == HOLDS_UPPER_ONE ? UPPER_ONE_BUFFER
+                      : operand->start == HOLDS_FRACTION  ? FRACTION_BUFFER
+                                                          : NEARLY_ONE_BUFFER);
 }
 
 void arch_emit_start(const LoopWriter *writer, const Operand *operand, bool keep_flags) {
