@@ -23,6 +23,7 @@ test("every input of an x86 instruction gets a chain that runs, or a reason", fu
     { "idiv byte ptr [rsi]", "[rsi]>ax ax>ax" },
     { "shl rax, cl", "rax>rax cl>rax" },
     { "cmp rax, 1000", "rax>flags" },
+    { "test eax, eax", "eax>flags" },
     { "cvtsi2sd xmm0, rax", "rax>xmm0 xmm0>xmm0" },
     { "divsd xmm0, xmm1", "xmm0>xmm0 xmm1>xmm0" },
     { "blendvps xmm1, xmm2", "xmm1>xmm1 xmm2>xmm1 xmm0>xmm1" },
@@ -45,6 +46,8 @@ test("every input of an x86 instruction gets a chain that runs, or a reason", fu
   expect.equal(loop_of("adc rax, rbx").code:gsub("xor (%w+), %1\nadc %w+, rbx\n", ""), "", "what is not xor and adc")
   expect.contains(loop_of("adc rax, rbx", "flags", "flags").code, "jrcxz")
   expect.contains(loop_of("add [rsi], rax").code, "[rsi]", "[rsi+120]")
+
+  expect.equal(loop_of("test eax, eax", "eax").reference, "test r8, r9", "the bridge from the zero flag")
 
   local trip = expect.row(rows, { instruction = "cvtsi2sd xmm0, rax", from = "rax" })
   expect.equal(trip.upper_bound, "true", "a round trip's upper_bound")

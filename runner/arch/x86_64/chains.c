@@ -157,13 +157,16 @@ void arch_emit_self_pointer(const LoopWriter *writer, int base, unsigned bytes) 
 }
 
 // A compare and a conditional move can only be timed together, so each is given half of the pair's time.
-#define FLAGS_REFERENCE "cmp r8, r9"
+#define CARRY_REFERENCE "cmp r8, r9"
+#define ZERO_REFERENCE "test r8, r9"
 
 static Bridge from_flags(const LoopWriter *writer, const char *to) {
     uint32_t defined = writer->instruction->decoded.flags_defined;
-    const char *move = defined & ZYDIS_CPUFLAG_CF ? "cmovc" : defined & ZYDIS_CPUFLAG_ZF ? "cmovz" : "cmovo";
+    bool carry = defined & ZYDIS_CPUFLAG_CF, zero = defined & ZYDIS_CPUFLAG_ZF;
+    const char *move = carry ? "cmovc" : zero ? "cmovz" : "cmovo";
+    const char *reference = carry ? CARRY_REFERENCE : zero ? ZERO_REFERENCE : NULL;
     buffer_format(writer->text, "%s %s, %s\n", move, to, to);
-    return (Bridge){move, defined & ZYDIS_CPUFLAG_CF ? FLAGS_REFERENCE : NULL, 0.5};
+    return (Bridge){move, reference, 0.5};
 }
 
 static Bridge to_general(const LoopWriter *writer, const Operand *from, int index) {
@@ -191,7 +194,7 @@ static Bridge from_general(const LoopWriter *writer, int index, const Operand *t
     const char *from = general(index, 8), *v = prefix(writer);
     if (to->kind == OPERAND_FLAGS) {
         buffer_format(writer->text, "cmp %s, %s\n", from, general(writer->zero, 8));
-        return (Bridge){"cmp", FLAGS_REFERENCE, 0.5};
+        return (Bridge){"cmp", CARRY_REFERENCE, 0.5};
     }
     if (to->kind == REGISTER_MASK) {
         buffer_format(writer->text, "kmovw k%d, %s\n", to->index, general(index, 4));
