@@ -38,12 +38,12 @@ static unsigned take_registers(LoopDraft *draft, unsigned wanted, int sets[MAX_C
 }
 
 // Zeroing a register takes no port on most cores, so it is preferred where the value does not matter.
-static void add_restarts(LoopDraft *draft) {
+static void add_restarts(LoopDraft *draft, bool with_flags) {
     for (int i = 0; i < draft->form->operand_count; i++) {
         Operand operand = draft_operand(draft, i);
         if (operand.start == HOLDS_ONE && !draft->form->values)
             operand.start = HOLDS_ZERO;
-        if (needs_restart(draft->form, &operand))
+        if (needs_restart(draft->form, &operand) && (with_flags || operand.kind != OPERAND_FLAGS))
             arch_emit_start(&draft->writer, &operand, false);
     }
 }
@@ -61,11 +61,16 @@ bool throughput_write(Arena *arena, const InstructionForm *form, GeneratedLoop *
             buffer_text(&restarted, operand->name);
         }
     }
+    // A reset for each copy would halve the rate at which copies are issued. Chains of two still overlap, and
+    // the value of the flags does not matter.
+    int flags = form_find(form, OPERAND_FLAGS);
+    unsigned period =
+        instructions == 2 && flags != NO_OPERAND && needs_restart(form, &form->operands[flags]) ? 2 : 1;
     if (instructions == 1) { // nothing needs the spare registers once the setup has run
         draft.taken[REGISTER_GENERAL] &= ~(1U << draft.writer.zero | 1U << draft.writer.scratch);
     } else {
-        draft_remark(&draft, "it includes an instruction that resets %s before each copy",
-                     buffer_finish(&restarted, arena));
+        draft_remark(&draft, "it includes an instruction that resets %s before %s copy",
+                     buffer_finish(&restarted, arena), period == 1 ? "each" : "every second");
         loop->is_bound = true;
     }
     int sets[MAX_COPIES][MAX_OPERANDS] = {{0}};
@@ -75,7 +80,7 @@ bool throughput_write(Arena *arena, const InstructionForm *form, GeneratedLoop *
     for (unsigned copy = 0; copy < (places > 1 ? places : count); copy++) {
         for (int i = 0; i < form->operand_count; i++)
             draft.indexes[i] = sets[copy % count][i];
-        add_restarts(&draft);
+        add_restarts(&draft, copy % period == 0);
         draft_add_copy(&draft);
     }
     if (form->listed.decoded.loads && form->listed.decoded.stores && places == 1) {

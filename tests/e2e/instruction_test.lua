@@ -43,7 +43,8 @@ test("every input of an x86 instruction gets a chain that runs, or a reason", fu
     destinations[register], destinations[#destinations + 1] = true, register
   end
   expect.that(#destinations >= 8, "popcnt has %d copies", #destinations)
-  expect.equal(loop_of("adc rax, rbx").code:gsub("xor (%w+), %1\nadc %w+, rbx\n", ""), "", "what is not xor and adc")
+  local rest = loop_of("adc rax, rbx").code:gsub("xor (%w+), %1\nadc %w+, rbx\nadc %w+, rbx\n", "")
+  expect.equal(rest, "", "what is not one xor and two adc")
   expect.contains(loop_of("adc rax, rbx", "flags", "flags").code, "jrcxz")
   expect.contains(loop_of("add [rsi], rax").code, "[rsi]", "[rsi+120]")
 
