@@ -101,6 +101,8 @@ test("what no loop can time, or this CPU lacks, is skipped with the reason", fun
   expect.x86()
   local cases = {
     { "fadd st, st(1)", "x87" }, { "rep movsb", "its address is implicit" }, { "mov eax, ds", "not a general" },
+    { "div rdx", "upper half of its dividend" }, { "clzero", "its address is implicit" },
+    { "mov eax, es:[rsi]", "its prefix" },
     { "vprotd xmm0, xmm1, 1", "this CPU lacks it (XOP)", flag = "xop" },
   }
   local result = instruction(texts_of(cases))

@@ -67,6 +67,12 @@ const char *arch_why_untimeable(const ListedInstruction *instruction) {
 const char *arch_why_unsupported(const ListedInstruction *instruction) {
     if (matches(instruction, "^f") && !matches(instruction, "^femms"))
         return "x87 instructions work on a stack of registers";
+    if (matches(instruction, "^(clzero|u?monitorx?|movdir64b|enqcmd)( |$)"))
+        return "its address is implicit";
+    if (matches(instruction, "^i?div ([re]?dx|ah)$"))
+        return "its divisor is the upper half of its dividend, so the quotient cannot fit";
+    if (matches(instruction, "^[es]s "))
+        return "the assembler does not take its prefix in 64-bit code";
     if (matches(instruction, "\\b[fg]s:|^wr[fg]sbase"))
         return "the segments fs and gs belong to the runner";
     return NULL;
