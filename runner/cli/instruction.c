@@ -106,9 +106,11 @@ static const char *notebook_text_for(Arguments *arguments, const Words *texts, c
     buffer_text(&script,
                 "}\n-- Some chains are closed by these, whose own latency is measured and taken off.\n"
                 "local BRIDGES = {");
+    size_t listed = 0;
     for (size_t i = 0; i < bridges.count; i++)
-        buffer_format(&script, "%s \"%s\"", i ? "," : "", bridges.list[i]);
-    buffer_format(&script, "%s}%s", bridges.count ? " " : "",
+        if (!is_listed(texts, bridges.list[i]))
+            buffer_format(&script, "%s \"%s\"", listed++ ? "," : "", bridges.list[i]);
+    buffer_format(&script, "%s}%s", listed ? " " : "",
                   strstr(notebook_builtin("instruction").bytes, "\n\ntitle "));
     return buffer_finish(&script, arena);
 }

@@ -58,6 +58,12 @@ test("every input of an x86 instruction gets a chain that runs, or a reason", fu
   expect.equal(#expect.rows(rows, { instruction = "xor r8, r9" }), 0, "the bridge's rows")
 end)
 
+test("an instruction that is also a bridge has each of its rows once", function()
+  expect.x86()
+  local rows = check_paths { { "xor r8, r9", "r8>r8 r9>r8" }, { "cqo", "rax>rdx" } }
+  expect.contains(expect.row(rows, { instruction = "cqo", metric = "latency" }).note, "measured for xor")
+end)
+
 test("the part of a register that a scalar instruction keeps is not zero", function()
   expect.x86()
   local cases = {
