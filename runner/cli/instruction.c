@@ -5,6 +5,7 @@
 #include "cli/measure.h"
 #include "cli/reporting.h"
 #include "cli/terminal.h"
+#include "code/advice.h"
 #include "instruction/loops.h"
 #include "instruction/reading.h"
 #include "store/file_names.h"
@@ -40,6 +41,28 @@ static bool list_instructions(Arguments *arguments, Words *texts, Error *error) 
     return true;
 }
 
+// The user has no script, so a message loses its place in one, and any advice about a kernel's fields.
+static void reword(const Words *texts, Error *error) {
+    static const char *const endings[][2] = {
+        {"; " PASTE_NEEDS_SYNTAX, ""},
+        {"; set bits = 32", "; use the 64-bit register"},
+        {": it is no label", "; write a register, a number, or an address such as [rsi + 8]"}};
+    const char *place = strstr(error->message, ": kernel ");
+    if (*error->message == ':' && place) {
+        place += strlen(": kernel ");
+        error_describe(error, error->bad_input, "%.*s", (int)strcspn(place, "\n"), place);
+    }
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if ((place = strstr(error->message, endings[i][0])))
+            error_describe(error, error->bad_input, "%.*s%s", (int)(place - error->message), error->message,
+                           endings[i][1]);
+    RegisterKind kind;
+    int index;
+    if (texts->count > 1 && !strchr(texts->list[0], ' ') &&
+        (text_ends(texts->list[1], ",") || arch_read_register(texts->list[1], &kind, &index)))
+        error_describe(error, true, "%s; put quotes around each instruction", error->message);
+}
+
 static bool read_forms(Arguments *arguments, const Words *texts, InstructionForm *forms, Error *error) {
     static const ScriptFile no_script = {"", ""};
     Arena *arena = &arguments->arena;
@@ -59,12 +82,7 @@ static bool read_forms(Arguments *arguments, const Words *texts, InstructionForm
     }
     if (reading_forms(arena, kernels, texts->count, forms, error))
         return true;
-    const char *place = strstr(error->message, ": kernel ");
-    if (*error->message == ':' && place) // the user has no script, and the label repeats the line
-        error_describe(error, error->bad_input, "%.*s", (int)strcspn(place + strlen(": kernel "), "\n"),
-                       place + strlen(": kernel "));
-    if (texts->count > 1 && !strchr(texts->list[0], ' ') && text_ends(texts->list[1], ","))
-        error_describe(error, true, "%s; put quotes around each instruction", error->message);
+    reword(texts, error);
     return false;
 }
 

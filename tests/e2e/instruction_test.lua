@@ -130,12 +130,17 @@ test("a mistake in an instruction is refused before anything is measured", funct
     { "imull eax ebx", "`imull eax ebx`: " }, { "imul r64, r64", "`r64` stands for a kind of operand" },
     { "add rax, rbx; add rbx, rax", "2 instructions" }, { "jne again", "flow of control" },
     { "call rax", "flow of control" }, { "ud2", "traps" }, { "push rax", "stack pointer" }, { "hlt", "privileged" },
+    { "ad rax, rbx", "no such instruction" }, { "add rax, rbz", "write a register" },
+    { "mov eax, [esi]", "use the 64-bit register" },
     { " ", "argument 2 is not an instruction" },
   }
   expect.each(cases, function(case)
-    expect.exit(instruction("nop", case[1]), 2, case[2])
+    local result = instruction("nop", case[1])
+    expect.exit(result, 2, case[2])
+    expect.that(not result.err:find("set %a+ =") and not result.err:find("`data`"), "it advises on a script")
     expect.that(not expect.exists("run"), "it left a run folder")
   end)
+  expect.exit(instruction("bswap", "rax"), 2, "put quotes around")
 end)
 
 test("a kernel's `latency` and `throughput` give metrics per instruction", function()
