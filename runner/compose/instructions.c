@@ -1,16 +1,17 @@
 // Adds the table of single instructions, and their loops.
 #include "compose/instructions.h"
 
+#include "base/text.h"
 #include "compose/source_text.h"
 #include "document/instruction_table.h"
 #include "document/wording.h"
 #include "store/file_names.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { MAX_LOOPS = 400, MAX_LINES = 100 };
 
+// With a caption the table would float, and come after the first of its loops.
 static void add_table(DocumentBuilder *builder, const RunCell *run_cell) {
     InstructionTable table = instruction_table_of(run_cell->results, run_cell->notebook);
     Buffer note = {0};
@@ -18,15 +19,14 @@ static void add_table(DocumentBuilder *builder, const RunCell *run_cell) {
     sentence_add(&note, "The values are in " INSTRUCTIONS_FILE);
     for (size_t i = 0; i < table.notes.count; i++)
         buffer_format(&note, "\n[%zu] %s.", i + 1, table.notes.list[i]);
-    builder_add_table(builder, &table.table, "Single instructions")->note =
-        buffer_finish(&note, builder->arena);
+    builder_add_table(builder, &table.table, NULL)->note = buffer_finish(&note, builder->arena);
 }
 
-// Only a whole loop has a label.
+// Only a whole loop starts with a label.
 static void add_loop(DocumentBuilder *builder, const Point *point) {
     Arena *arena = builder->arena;
     const GeneratedLoop *loop = point->generated;
-    Kernel kernel = {.form = strchr(loop->code, ':') ? FORM_LOOP : FORM_BODY,
+    Kernel kernel = {.form = text_starts(loop->code, "1:") ? FORM_LOOP : FORM_BODY,
                      .parts = {[PART_SETUP] = loop->setup, [PART_LOOP] = loop->code}};
     bool cut;
     Block *block = builder_add(builder, BLOCK_SOURCE, source_text(arena, &kernel, MAX_LINES, &cut));

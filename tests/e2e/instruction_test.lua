@@ -33,7 +33,9 @@ test("every input of an x86 instruction gets a chain that runs, or a reason", fu
     { "nop", ">!" },
   }
   expect.contains(result.out, "flags → rax", "≤ ", "a round trip with movq", "no chain: it has no output")
-  expect.contains(expect.pdf_text("run/report.pdf"), "flags → rax", "a round trip with movq", "xor ebx, edx")
+  local report = expect.pdf_text("run/report.pdf")
+  expect.contains(report, "flags → rax", "a round trip with movq", "xor ebx, edx")
+  expect.that(report:find("from → to") < report:find("These are the loops"), "the table comes after its loops")
 
   -- No copy is a zeroing idiom, and each reads what the one before wrote.
   expect.equal(loop_of("xor eax, ebx", "ebx").code, "xor eax, ebx\nxor ecx, eax\nxor edx, ecx\nxor ebx, edx\n", "xor")
