@@ -115,6 +115,8 @@ static void mark_bounds(Arena *arena, InstructionGroup *group) {
         else if (fabs(row->value - round(row->value)) >
                  fmax(MAX_FRACTION, fmax(row->high - row->low, MAX_ERROR * row->value)))
             mark_bound(arena, row, "not a whole number: the copies differ, or sometimes wait for a port");
+        if (row->status == STATUS_OK && chain * (1 + TOLERANCE) < rate)
+            mark_bound(arena, throughput, "a chain of it runs faster than these independent copies");
         if (rate > 0 && text_equal(loop->from, loop->to) && !row->is_bound &&
             rate * throughput->point->generated->copies < chain * (1 + TOLERANCE))
             mark_bound(arena, throughput, "there are too few independent copies to hide the latency");
