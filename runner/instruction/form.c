@@ -8,6 +8,10 @@ int form_find(const InstructionForm *form, int kind) {
     return NO_OPERAND;
 }
 
+bool form_clears_mask(const InstructionForm *form, const Operand *operand) {
+    return operand->start == HOLDS_ALL_ONES && operand->written && form->listed.decoded.many_accesses;
+}
+
 const char *form_write(Arena *arena, const InstructionForm *form, const int *indexes, unsigned displacement) {
     Buffer text = {0};
     for (const TextPiece *piece = form->pieces; piece < form->pieces + form->piece_count; piece++) {

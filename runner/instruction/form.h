@@ -24,5 +24,7 @@ typedef struct {
 
 // The operand of that kind, or NO_OPERAND.
 int form_find(const InstructionForm *form, int kind);
+// Whether it is the mask of a gather or scatter, which the instruction clears.
+bool form_clears_mask(const InstructionForm *form, const Operand *operand);
 // The instruction with each operand in the register of that index, and its address moved by `displacement`.
 const char *form_write(Arena *arena, const InstructionForm *form, const int *indexes, unsigned displacement);

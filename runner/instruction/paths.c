@@ -5,12 +5,8 @@
 
 #include <strings.h>
 
-static bool is_gather_mask(const InstructionForm *form, const Operand *operand) {
-    return operand->start == HOLDS_ALL_ONES && operand->written && form->listed.decoded.many_accesses;
-}
-
 static bool is_output(const InstructionForm *form, const Operand *operand) {
-    return operand->written && !is_gather_mask(form, operand);
+    return operand->written && !form_clears_mask(form, operand);
 }
 
 // Memory that is only read cannot be part of a chain, and flags that are only merged are not worth a row.

@@ -7,9 +7,8 @@ enum { MAX_COPIES = 16, MAX_INSTRUCTIONS = 24 };
 // An operand that is read and written links each copy to the next, unless each copy has its own register. A
 // gather clears its mask, which must be set again in any case.
 static bool needs_restart(const InstructionForm *form, const Operand *operand) {
-    bool cleared = operand->start == HOLDS_ALL_ONES && form->listed.decoded.many_accesses;
     return operand->read && operand->written && operand->kind != OPERAND_MEMORY &&
-           (operand->fixed || cleared);
+           (operand->fixed || form_clears_mask(form, operand));
 }
 
 static bool is_renamed(const InstructionForm *form, const Operand *operand) {
