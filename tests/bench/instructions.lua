@@ -50,13 +50,27 @@ function parts.instructions()
     info[row.key] = row.value
   end
   local rows, compared, right = harness.csv(harness.dir .. "/table/instructions.csv"), 0, 0
+  local lacking = {}
+  for _, row in ipairs(rows) do
+    if row.metric == "throughput" and row.note:find("this CPU lacks it") then
+      lacking[row.instruction] = true
+    end
+  end
+  local lacked, unpublished = 0, {}
   for _, form in ipairs(forms) do
     local verdict = agrees(form, info.uarch, rows)
     compared, right = compared + (verdict == nil and 0 or 1), right + (verdict and 1 or 0)
+    if verdict == nil and lacking[form.instruction] then
+      lacked = lacked + 1
+    elseif verdict == nil then
+      table.insert(unpublished, form.instruction:match("%S+"))
+    end
   end
   if compared == 0 then
     print(("skip the comparison of instructions: instlatx64.csv has no figures for %s"):format(info.uarch))
   else
+    print(("  not compared: %d that this CPU lacks, and %d with no published figure (%s)"):format(lacked, #unpublished,
+      table.concat(unpublished, " ")))
     common.report("instructions within 5% of InstLatx64", ("%d of %d"):format(right, compared), "95%",
       right >= 0.95 * compared)
   end
