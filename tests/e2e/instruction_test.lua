@@ -50,7 +50,7 @@ test("every input of an x86 instruction gets a chain that runs, or a reason", fu
   expect.contains(loop_of("adc rax, rbx", "flags", "flags").code, "jrcxz")
   expect.contains(loop_of("add [rsi], rax").code, "[rsi]", "[rsi+120]")
 
-  expect.equal(loop_of("test eax, eax", "eax").reference, "test r8, r9", "the bridge from the zero flag")
+  expect.equal(loop_of("test eax, eax", "eax").bridge, "test r8, r9", "the bridge from the zero flag")
 
   local trip = expect.row(rows, { instruction = "cvtsi2sd xmm0, rax", from = "rax" })
   expect.equal(trip.upper_bound, "true", "a round trip's upper_bound")
