@@ -23,11 +23,15 @@ static void print_points(RunResults *results) {
                  point < notebook->measurements[i]->points + notebook->measurements[i]->point_count;
                  point++) {
                 const Estimate *cycles = point_estimate(point, "cycles", ORIGIN_COUNT);
+                const char *remark = point->generated && isfinite(cycles->value)
+                                         ? generated_remark(arena, point->generated)
+                                         : NULL;
                 terminal_print(
-                    "%s %s: %s%s", notebook->measurements[i]->name, point->label,
+                    "%s %s: %s%s%s", notebook->measurements[i]->name, point->label,
                     wording_estimate(arena, cycles->status, cycles->value, cycles->low, cycles->high),
                     isfinite(cycles->value) ? arena_format(arena, " cycles, %s", origin_names[cycles->origin])
-                                            : "");
+                                            : "",
+                    remark ? arena_format(arena, "; %s", remark) : "");
                 port_lines_print_point(results, point);
             }
         }

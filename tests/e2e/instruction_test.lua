@@ -169,7 +169,7 @@ test("a kernel's `latency` and `throughput` give metrics per instruction", funct
   expect.contains(expect.row(summary, { kernel = "bridged", metric = "ns" }).note, "closes the chain")
   local bridged = expect.row(expect.csv("run/instructions.csv"), { point = "2" })
   expect.equal(bridged.upper_bound, "true", "upper_bound with no kernel for the bridge")
-  expect.contains(result.out, "no kernel has measured latency")
+  expect.contains(result.out, "no kernel has measured latency", "; it includes the `")
 
   -- A report needs no assembler, and `export` writes the same loop again.
   expect.shell("cp run/instructions.csv before.csv && rm run/instructions.csv")
