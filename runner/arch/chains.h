@@ -63,6 +63,8 @@ const char *arch_needed_flag(const ListedInstruction *instruction);
 // The registers of a kind that its operands can become without changing its form, as a set of indexes. With
 // NULL, the registers that the loop may use at all. Some are always left for the counter and the port probe.
 uint32_t arch_register_pool(const ListedInstruction *instruction, RegisterKind kind);
+// What to write before each copy so that it keeps the form of its address in other registers; often "".
+const char *arch_copy_prefix(const ListedInstruction *instruction);
 // Whether adding "+N" before the `]` of a memory operand moves its address.
 extern const bool arch_can_displace;
 

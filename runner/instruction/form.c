@@ -14,6 +14,7 @@ bool form_clears_mask(const InstructionForm *form, const Operand *operand) {
 
 const char *form_write(Arena *arena, const InstructionForm *form, const int *indexes, unsigned displacement) {
     Buffer text = {0};
+    buffer_text(&text, arch_copy_prefix(&form->listed));
     for (const TextPiece *piece = form->pieces; piece < form->pieces + form->piece_count; piece++) {
         if (displacement && *piece->text == ']')
             buffer_format(&text, "+%u", displacement);

@@ -30,6 +30,8 @@ test("every input of an x86 instruction gets a chain that runs, or a reason", fu
     { "vpgatherdd ymm0, [rsi + ymm1 * 4], ymm2", "ymm0>ymm0 [rsi]>ymm0 [ymm1]>ymm0 ymm2>ymm0!" },
     { "vaddps zmm0{k1}{z}, zmm1, zmm2", "zmm1>zmm0 zmm2>zmm0 k1>zmm0" },
     { "cqo", "rax>rdx" },
+    { "lea rax, [rbp + rbx]", "rbp>rax rbx>rax" },
+    { "lea eax, [rbx * 4]", "rbx>eax" },
     { "nop", ">!" },
   }
   expect.contains(result.out, "flags → rax", "≤ ", "a round trip with movq", "no chain: it has no output")
@@ -48,6 +50,7 @@ test("every input of an x86 instruction gets a chain that runs, or a reason", fu
   local rest = loop_of("adc rax, rbx").code:gsub("xor (%w+), %1\nadc %w+, rbx\nadc %w+, rbx\n", "")
   expect.equal(rest, "", "what is not one xor and two adc")
   expect.contains(loop_of("adc rax, rbx", "flags", "flags").code, "jrcxz")
+  expect.contains(loop_of("lea rax, [rbp + rbx]").code, "{disp8} lea")
   expect.contains(loop_of("add [rsi], rax").code, "[rsi]", "[rsi+120]")
 
   expect.equal(loop_of("test eax, eax", "eax").bridge, "test r8, r9", "the bridge from the zero flag")

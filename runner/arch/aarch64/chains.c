@@ -48,6 +48,11 @@ const char *arch_needed_flag(const ListedInstruction *instruction) {
     return NULL;
 }
 
+const char *arch_copy_prefix(const ListedInstruction *instruction) {
+    (void)instruction;
+    return "";
+}
+
 uint32_t arch_register_pool(const ListedInstruction *instruction, RegisterKind kind) {
     const uint32_t general = 0x00ffffff, vectors = 0xffff3fff, low_vectors = 0x3fff;
     if (kind == REGISTER_GENERAL)

@@ -86,6 +86,12 @@ const char *arch_needed_flag(const ListedInstruction *instruction) {
     return NULL;
 }
 
+// With rbp or r13 as its base, lea has a displacement of zero, which can cost time and which GNU as would
+// drop.
+const char *arch_copy_prefix(const ListedInstruction *instruction) {
+    return text_starts(instruction->text, "lea ") && text_ends(instruction->text, "+0x0]") ? "{disp8} " : "";
+}
+
 uint32_t arch_register_pool(const ListedInstruction *instruction, RegisterKind kind) {
     // An address in rbp, r12 or r13 takes a longer encoding, and for lea another latency.
     enum { GENERAL = 0x4fcf, WITHOUT_REX = 0xf, LOW_VECTORS = 0x3fff, MASKS = 0xfe, MMX = 0xff };
