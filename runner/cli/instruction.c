@@ -26,25 +26,28 @@ static const char *syntax_of(const Arguments *arguments, const char *text) {
 }
 
 // Each distinct operand of the command, without the white space around it and with spaces for its tabs.
+// Blank ones are left out, since xargs passes on a file's blank lines.
 static bool list_instructions(Arguments *arguments, Words *texts, Error *error) {
     for (size_t i = 0; i < arguments->operand_count; i++) {
         char *text = text_trim(arena_text(&arguments->arena, arguments->operands[i]));
         for (char *tab = text; (tab = strchr(tab, '\t'));)
             *tab = ' ';
-        if (!*text || text_utf8_length(text, strlen(text)) < strlen(text) || strstr(text, "${"))
+        if (text_utf8_length(text, strlen(text)) < strlen(text) || strstr(text, "${"))
             return REFUSE(error,
                           "argument %zu is not an instruction; write one in quotes, as in 'imul rax, rbx'",
                           i + 1);
-        if (!is_listed(texts, text))
+        if (*text && !is_listed(texts, text))
             words_add(&arguments->arena, texts, text);
     }
-    return true;
+    return texts->count ||
+           REFUSE(error, "every argument is blank; write an instruction in quotes, as in 'imul rax, rbx'");
 }
 
 // The user has no script, so a message loses its place in one, and any advice about a kernel's fields.
 static void reword(const Words *texts, Error *error) {
     static const char *const endings[][2] = {
         {"; " PASTE_NEEDS_SYNTAX, ""},
+        {"; set syntax = \"listing\"", "; write only the instruction"},
         {"; set bits = 32", "; use the 64-bit register"},
         {": it is no label", "; write a register, a number, or an address such as [rsi + 8]"}};
     const char *place = strstr(error->message, ": kernel ");

@@ -75,7 +75,7 @@ test("the part of a register that a scalar instruction keeps is not zero", funct
     { "cvtsi2sd xmm0, rax" }, { "movss xmm0, xmm1" }, { "movlps xmm0, [rsi]" },
     { "roundsd xmm0, xmm1, 0" },
   }
-  expect.exit(instruction("addps xmm0, xmm1", texts_of(cases)), 0)
+  expect.exit(instruction("addps xmm0, xmm1", "", texts_of(cases)), 0)
   expect.each(cases, function(case)
     expect.contains(loop_of(case[1], "xmm0").setup, "movups xmm0, [rip + upper_one]")
   end)
@@ -137,7 +137,7 @@ test("a mistake in an instruction is refused before anything is measured", funct
     { "call rax", "flow of control" }, { "ud2", "traps" }, { "push rax", "stack pointer" }, { "hlt", "privileged" },
     { "ad rax, rbx", "no such instruction" }, { "add rax, rbz", "write a register" },
     { "mov eax, [esi]", "use the 64-bit register" },
-    { " ", "argument 2 is not an instruction" },
+    { "\27[32mnop", "write only the instruction" }, { "\255", "argument 2 is not an instruction" },
   }
   expect.each(cases, function(case)
     local result = instruction("nop", case[1])
@@ -145,6 +145,7 @@ test("a mistake in an instruction is refused before anything is measured", funct
     expect.that(not result.err:find("set %a+ =") and not result.err:find("`data`"), "it advises on a script")
     expect.that(not expect.exists("run"), "it left a run folder")
   end)
+  expect.exit(instruction(" "), 2, "every argument is blank")
   expect.exit(instruction("bswap", "rax"), 2, "put quotes around")
 end)
 
