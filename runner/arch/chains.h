@@ -7,6 +7,7 @@
 // The kernel's buffers. A memory operand points into the first; the others hold a vector each.
 #define MEMORY_BUFFER "memory"
 #define ZERO_BUFFER "zeros"
+#define UPPER_ONE_BUFFER "upper_one"
 #define FRACTION_BUFFER "fraction"
 #define NEARLY_ONE_BUFFER "nearly_one"
 enum { PAGE_OF_MEMORY = 4096 }; // the first buffer has three of these, and operands point into the second
@@ -20,6 +21,7 @@ typedef enum {
     HOLDS_ALL_ONES,   // a mask that selects every lane
     HOLDS_FRACTION,   // floating-point elements of about 0.718
     HOLDS_NEARLY_ONE, // floating-point elements that are the largest below 1
+    HOLDS_UPPER_ONE,  // on x86, a vector of two doubles: 0, and above it 1
     HOLDS_ADDRESS,
 } StartValue;
 
@@ -61,6 +63,8 @@ const char *arch_needed_flag(const ListedInstruction *instruction);
 // The registers of a kind that its operands can become without changing its form, as a set of indexes. With
 // NULL, the registers that the loop may use at all. Some are always left for the counter and the port probe.
 uint32_t arch_register_pool(const ListedInstruction *instruction, RegisterKind kind);
+// What to write before each copy so that it keeps the form of its address in other registers; often "".
+const char *arch_copy_prefix(const ListedInstruction *instruction);
 // Whether adding "+N" before the `]` of a memory operand moves its address.
 extern const bool arch_can_displace;
 

@@ -5,6 +5,7 @@
 #include "cli/measure.h"
 #include "cli/reporting.h"
 #include "cli/terminal.h"
+#include "code/advice.h"
 #include "instruction/loops.h"
 #include "instruction/reading.h"
 #include "store/file_names.h"
@@ -25,19 +26,44 @@ static const char *syntax_of(const Arguments *arguments, const char *text) {
 }
 
 // Each distinct operand of the command, without the white space around it and with spaces for its tabs.
+// Blank ones are left out, since xargs passes on a file's blank lines.
 static bool list_instructions(Arguments *arguments, Words *texts, Error *error) {
     for (size_t i = 0; i < arguments->operand_count; i++) {
         char *text = text_trim(arena_text(&arguments->arena, arguments->operands[i]));
         for (char *tab = text; (tab = strchr(tab, '\t'));)
             *tab = ' ';
-        if (!*text || text_utf8_length(text, strlen(text)) < strlen(text) || strstr(text, "${"))
+        if (text_utf8_length(text, strlen(text)) < strlen(text) || strstr(text, "${"))
             return REFUSE(error,
                           "argument %zu is not an instruction; write one in quotes, as in 'imul rax, rbx'",
                           i + 1);
-        if (!is_listed(texts, text))
+        if (*text && !is_listed(texts, text))
             words_add(&arguments->arena, texts, text);
     }
-    return true;
+    return texts->count ||
+           REFUSE(error, "every argument is blank; write an instruction in quotes, as in 'imul rax, rbx'");
+}
+
+// The user has no script, so a message loses its place in one, and any advice about a kernel's fields.
+static void reword(const Words *texts, Error *error) {
+    static const char *const endings[][2] = {
+        {"; " PASTE_NEEDS_SYNTAX, ""},
+        {"; set syntax = \"listing\"", "; write only the instruction"},
+        {"; set bits = 32", "; use the 64-bit register"},
+        {": it is no label", "; write a register, a number, or an address such as [rsi + 8]"}};
+    const char *place = strstr(error->message, ": kernel ");
+    if (*error->message == ':' && place) {
+        place += strlen(": kernel ");
+        error_describe(error, error->bad_input, "%.*s", (int)strcspn(place, "\n"), place);
+    }
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if ((place = strstr(error->message, endings[i][0])))
+            error_describe(error, error->bad_input, "%.*s%s", (int)(place - error->message), error->message,
+                           endings[i][1]);
+    RegisterKind kind;
+    int index;
+    if (texts->count > 1 && !strchr(texts->list[0], ' ') &&
+        (text_ends(texts->list[1], ",") || arch_read_register(texts->list[1], &kind, &index)))
+        error_describe(error, true, "%s; put quotes around each instruction", error->message);
 }
 
 static bool read_forms(Arguments *arguments, const Words *texts, InstructionForm *forms, Error *error) {
@@ -59,12 +85,7 @@ static bool read_forms(Arguments *arguments, const Words *texts, InstructionForm
     }
     if (reading_forms(arena, kernels, texts->count, forms, error))
         return true;
-    const char *place = strstr(error->message, ": kernel ");
-    if (*error->message == ':' && place) // the user has no script, and the label repeats the line
-        error_describe(error, error->bad_input, "%.*s", (int)strcspn(place + strlen(": kernel "), "\n"),
-                       place + strlen(": kernel "));
-    if (texts->count > 1 && !strchr(texts->list[0], ' ') && text_ends(texts->list[1], ","))
-        error_describe(error, true, "%s; put quotes around each instruction", error->message);
+    reword(texts, error);
     return false;
 }
 
@@ -106,9 +127,11 @@ static const char *notebook_text_for(Arguments *arguments, const Words *texts, c
     buffer_text(&script,
                 "}\n-- Some chains are closed by these, whose own latency is measured and taken off.\n"
                 "local BRIDGES = {");
+    size_t listed = 0;
     for (size_t i = 0; i < bridges.count; i++)
-        buffer_format(&script, "%s \"%s\"", i ? "," : "", bridges.list[i]);
-    buffer_format(&script, "%s}%s", bridges.count ? " " : "",
+        if (!is_listed(texts, bridges.list[i]))
+            buffer_format(&script, "%s \"%s\"", listed++ ? "," : "", bridges.list[i]);
+    buffer_format(&script, "%s}%s", listed ? " " : "",
                   strstr(notebook_builtin("instruction").bytes, "\n\ntitle "));
     return buffer_finish(&script, arena);
 }

@@ -67,6 +67,12 @@ const char *arch_why_untimeable(const ListedInstruction *instruction) {
 const char *arch_why_unsupported(const ListedInstruction *instruction) {
     if (matches(instruction, "^f") && !matches(instruction, "^femms"))
         return "x87 instructions work on a stack of registers";
+    if (matches(instruction, "^(clzero|u?monitorx?|movdir64b|enqcmd)( |$)"))
+        return "its address is implicit";
+    if (matches(instruction, "^i?div ([re]?dx|ah)$"))
+        return "its divisor is the upper half of its dividend, so the quotient cannot fit";
+    if (matches(instruction, "^[es]s "))
+        return "the assembler does not take its prefix in 64-bit code";
     if (matches(instruction, "\\b[fg]s:|^wr[fg]sbase"))
         return "the segments fs and gs belong to the runner";
     return NULL;
@@ -78,6 +84,12 @@ const char *arch_needed_flag(const ListedInstruction *instruction) {
         if (text_starts(instruction->text, flags[i][0]))
             return flags[i][1];
     return NULL;
+}
+
+// With rbp or r13 as its base, lea has a displacement of zero, which can cost time and which GNU as would
+// drop.
+const char *arch_copy_prefix(const ListedInstruction *instruction) {
+    return text_starts(instruction->text, "lea ") && text_ends(instruction->text, "+0x0]") ? "{disp8} " : "";
 }
 
 uint32_t arch_register_pool(const ListedInstruction *instruction, RegisterKind kind) {
@@ -132,9 +144,10 @@ static void start_vector(const LoopWriter *writer, const Operand *operand) {
         buffer_format(writer->text, "vpcmpeqd %s, %s, %s\n", name, name, name);
     else
         buffer_format(writer->text, "%smovups %s, [rip + %s]\n", prefix(writer), name,
-                      operand->start == HOLDS_ZERO       ? ZERO_BUFFER
-                      : operand->start == HOLDS_FRACTION ? FRACTION_BUFFER
-                                                         : NEARLY_ONE_BUFFER);
+                      operand->start == HOLDS_ZERO        ? ZERO_BUFFER
+                      : operand->start == HOLDS_UPPER_ONE ? UPPER_ONE_BUFFER
+                      : operand->start == HOLDS_FRACTION  ? FRACTION_BUFFER
+                                                          : NEARLY_ONE_BUFFER);
 }
 
 void arch_emit_start(const LoopWriter *writer, const Operand *operand, bool keep_flags) {
@@ -156,13 +169,16 @@ void arch_emit_self_pointer(const LoopWriter *writer, int base, unsigned bytes) 
 }
 
 // A compare and a conditional move can only be timed together, so each is given half of the pair's time.
-#define FLAGS_REFERENCE "cmp r8, r9"
+#define CARRY_REFERENCE "cmp r8, r9"
+#define ZERO_REFERENCE "test r8, r9"
 
 static Bridge from_flags(const LoopWriter *writer, const char *to) {
     uint32_t defined = writer->instruction->decoded.flags_defined;
-    const char *move = defined & ZYDIS_CPUFLAG_CF ? "cmovc" : defined & ZYDIS_CPUFLAG_ZF ? "cmovz" : "cmovo";
+    bool carry = defined & ZYDIS_CPUFLAG_CF, zero = defined & ZYDIS_CPUFLAG_ZF;
+    const char *move = carry ? "cmovc" : zero ? "cmovz" : "cmovo";
+    const char *reference = carry ? CARRY_REFERENCE : zero ? ZERO_REFERENCE : NULL;
     buffer_format(writer->text, "%s %s, %s\n", move, to, to);
-    return (Bridge){move, defined & ZYDIS_CPUFLAG_CF ? FLAGS_REFERENCE : NULL, 0.5};
+    return (Bridge){move, reference, 0.5};
 }
 
 static Bridge to_general(const LoopWriter *writer, const Operand *from, int index) {
@@ -190,7 +206,7 @@ static Bridge from_general(const LoopWriter *writer, int index, const Operand *t
     const char *from = general(index, 8), *v = prefix(writer);
     if (to->kind == OPERAND_FLAGS) {
         buffer_format(writer->text, "cmp %s, %s\n", from, general(writer->zero, 8));
-        return (Bridge){"cmp", FLAGS_REFERENCE, 0.5};
+        return (Bridge){"cmp", CARRY_REFERENCE, 0.5};
     }
     if (to->kind == REGISTER_MASK) {
         buffer_format(writer->text, "kmovw k%d, %s\n", to->index, general(index, 4));
