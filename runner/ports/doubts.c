@@ -26,6 +26,14 @@ bool doubts_has_many_uops(const ProbedLoop *loop, const CoreStructure *structure
     return total > limit + 0.5 || exceeds(found->confined[UNIT_SLOTS], limit);
 }
 
+// On Intel's cores the extracts' port is one of an ALU's. Where it is in no other set, nothing else uses it.
+static bool is_only_for_extracts(const PortMap *map, UnitKind set) {
+    for (UnitKind kind = 0; kind < UNIT_COUNT; kind++)
+        if (kind != set && map->kinds[kind].holds >> set & 1)
+            return false;
+    return map->kinds[set].holds == 1U << UNIT_EXTRACT;
+}
+
 // On some cores a call leaves slots empty that blockers cannot fill.
 bool doubts_exceeds_limit(const ProbedLoop *loop, const CoreStructure *structure, UnitKind set,
                           Pressure confined) {
@@ -34,6 +42,8 @@ bool doubts_exceeds_limit(const ProbedLoop *loop, const CoreStructure *structure
     if (set == UNIT_SLOTS)
         return (!loop->is_regular && exceeds(confined, simple_slots(loop, structure))) ||
                (loop->calls > 0 && exceeds(confined, loop->instructions + loop->calls + loop->updates));
+    if (is_only_for_extracts(&structure->map, set))
+        return exceeds(confined, loop->extracts);
     return !(kinds & ~countable) && exceeds(confined, known_uops(loop, kinds));
 }
 

@@ -23,6 +23,15 @@ const char *insertion_obstacle(const ProbedLoop *loop, const Blockers *blockers,
     return "the loop's flags are never free";
 }
 
+bool insertion_is_uneven(const ProbedLoop *loop, const Blockers *blockers, size_t form) {
+    enum { LONG_STRETCH = 5 }; // instructions
+    size_t stretch = 0;
+    for (const LoopInstruction *at = loop->list; at < loop->list + loop->count && stretch < LONG_STRETCH;
+         at++)
+        stretch = takes(at, blockers->forms[form].sets_flags) ? 0 : stretch + at->is_site;
+    return stretch == LONG_STRETCH;
+}
+
 static double uops_of(const BlockerShare *share) {
     return 1 + arch_blocker_forms[share->form].extra_uops;
 }

@@ -18,6 +18,8 @@ typedef struct {
 
 // Why blockers of this form cannot go into the loop, or NULL.
 const char *insertion_obstacle(const ProbedLoop *loop, const Blockers *blockers, size_t form);
+// Whether live flags would keep blockers of this form out of a long stretch of the loop.
+bool insertion_is_uneven(const ProbedLoop *loop, const Blockers *blockers, size_t form);
 // An iteration of the new program is a unit of the kernel's count. The shares' counts are changed to what a
 // trip really runs. Returns why there is no program, or NULL.
 const char *insertion_build(Arena *arena, const ProbedLoop *loop, const Blockers *blockers,

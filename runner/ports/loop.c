@@ -169,6 +169,10 @@ static double count_path(const Listing *listing, const Path *path, int bits, Pro
         loop->branches += at->flow == FLOW_NEXT ? 0 : executions;
         loop->calls += at->flow == FLOW_CALL ? executions : 0;
         loop->updates += effects.loads && effects.stores ? executions : 0;
+        loop->extracts +=
+            effects.vectors_read && (effects.general_written || effects.changes_flags || effects.stores)
+                ? executions
+                : 0;
         loop->loads += effects.many_accesses ? INFINITY : executions * effects.loads;
         loop->stores += effects.many_accesses ? INFINITY : executions * effects.stores;
     }
@@ -231,8 +235,8 @@ const char *loop_read(Arena *arena, const Program *program, const Point *point, 
         loop->is_regular &= fabs(remainder(range->executions * loop->counts, 1)) < 1e-9;
     for (const LoopInstruction *at = loop->list; at < loop->list + loop->count; at++)
         count_branch(loop, at);
-    double *totals[] = {&loop->instructions, &loop->branches, &loop->calls,
-                        &loop->loads,        &loop->stores,   &loop->updates};
+    double *totals[] = {&loop->instructions, &loop->branches, &loop->calls,   &loop->loads,
+                        &loop->stores,       &loop->updates,  &loop->extracts};
     for (size_t i = 0; i < COUNT_OF(totals); i++)
         *totals[i] *= loop->counts;
     find_live_flags(loop, choose_registers(program, &loop->registers));

@@ -33,7 +33,8 @@ typedef struct {
     double counts; // how many units of the kernel's count a trip covers
     // These are for a trip. The accesses are INFINITY if the instructions do not tell.
     double cycles, instructions, branches, calls, loads, stores;
-    double updates; // instructions that both load and store
+    double updates;  // instructions that both load and store
+    double extracts; // instructions that read a vector, and write a general register, the flags or memory
     // The conditional branches that directly follow a compare, or another instruction that sets their flags.
     double compare_branches, arithmetic_branches;
     LoopClosing closing;

@@ -25,14 +25,16 @@ static size_t usual_trials(const CoreStructure *structure) {
     return count;
 }
 
-// Takes the truest of the set's forms that fit the loop. Their blockers must outlast all else that could
-// limit the loop: its dependency chains, and its µops when they have only one port or one issue slot left.
+// Takes the truest of the set's forms that fit the loop, and one that spreads evenly if it can. Their
+// blockers must outlast all else that could limit the loop: its dependency chains, and its µops when they
+// have only one port or one issue slot left.
 static Series plan_series(const LoopPressures *probed, UnitKind set, const SetPressures *found) {
     const ProbedLoop *loop = probed->loop;
     const CoreStructure *structure = probed->structure;
     Series series = {loop, probed->blockers, .min_trials = 1, .usual_trials = usual_trials(structure),
                      .is_settled = readings_are_settled};
     double least = NAN;
+    bool is_uneven = true;
     for (size_t form = 0; form < arch_blocker_form_count; form++) {
         const FormRecord *record = &structure->forms[form];
         if (!(record->rate > 0) || port_map_set_of(&structure->map, arch_blocker_forms[form].kind) != set)
@@ -40,7 +42,9 @@ static Series plan_series(const LoopPressures *probed, UnitKind set, const SetPr
         const char *obstacle = insertion_obstacle(loop, probed->blockers, form);
         double excess = disturbance_of(record, found, loop->is_regular).excess;
         series.problem = obstacle ? obstacle : series.problem;
-        if (!obstacle && !(excess >= least)) {
+        bool uneven = insertion_is_uneven(loop, probed->blockers, form);
+        if (!obstacle && (uneven == is_uneven ? !(excess >= least) : is_uneven)) {
+            is_uneven = uneven;
             least = excess;
             series.form = form;
             series.rate = record->rate;
@@ -73,10 +77,12 @@ static void ask_for_more(const LoopPressures *probed, Series *series) {
     const SetPressures *found = &probed->pressures;
     bool surprising = doubts_has_many_uops(probed->loop, probed->structure, found);
     for (UnitKind set = 0; set < UNIT_COUNT; set++) {
-        if (corrections_are_needed(probed, series, set)) {
+        if (corrections_are_needed(probed, series, set) ||
+            (series[set].count &&
+             doubts_exceeds_limit(probed->loop, probed->structure, set, found->confined[set]))) {
             Series better = plan_series(probed, set, found);
             series[set] = better.form == series[set].form ? series[set] : better;
-            surprising = false;
+            surprising &= set == UNIT_SLOTS;
         }
     }
     for (UnitKind set = 0; set < UNIT_COUNT; set++) {

@@ -8,6 +8,9 @@
 static bool may_count_twice(const LoopPressures *probed, UnitKind a, UnitKind b) {
     const KindPorts *kinds = probed->structure->map.kinds;
     double together = probed->structure->unions[a][b];
+    // The branches' set is checked against their number. A fused pair may need a port of each set.
+    if (kinds[a].holds == 1U << UNIT_BRANCH || kinds[b].holds == 1U << UNIT_BRANCH)
+        return false;
     for (UnitKind set = 0; set < UNIT_COUNT; set++)
         if ((kinds[a].holds & kinds[b].holds) >> set & 1 &&
             kinds[set].count >= kinds[a].count + kinds[b].count - together)

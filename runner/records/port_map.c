@@ -158,6 +158,10 @@ bool port_map_is_predated_by(const Point *point) {
 }
 
 bool port_map_is_used(const Point *point, double value, double low) {
+    static const double MIN_PER_COPY =
+        0.15; // less is the work of the loop round the copies of an instruction
+    if (point->generated && value < MIN_PER_COPY)
+        return false;
     return isnan(low) ? value > 0 : low > 0 || value * point->per >= 0.5;
 }
 

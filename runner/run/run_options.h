@@ -9,8 +9,8 @@ typedef struct {
     const char *folder; // NULL for a new one under results/
     bool resume;
     bool quick;
-    bool skip_probe; // ports are only counted and modelled, which saves the seconds that the probe's self-test
-                     // takes
+    bool skip_probe; // ports are only counted and modelled, which saves the seconds that the probe's
+                     // self-test takes
     int cpu;         // negative for whichever allowed CPU is quiet
     uint64_t seed;
     size_t repetitions;      // 0 leaves them to the scripts and the pilot visits

@@ -174,17 +174,17 @@ end
 
 -- Whether the probe has a figure for every kind of unit, and whether its map agrees with the vendor's.
 local function report_map(info)
-  local vendor, found, named, listed = dofile("lua/port_names.lua")[info.uarch] or {}, 0, 0, 0
+  local vendor, found, agreed, listed = dofile("lua/port_names.lua")[info.uarch] or {}, 0, 0, 0
   for _, unit in ipairs(probe.units) do
     found = found + (info["probe:" .. unit] == "passed" and 1 or 0)
-    named = named + (vendor[unit] and info["ports:" .. unit] ~= "" and 1 or 0)
+    agreed = agreed + (vendor[unit] and info["ports:" .. unit] ~= "" and 1 or 0)
     listed = listed + (vendor[unit] and 1 or 0)
     if info["probe:" .. unit] ~= "passed" then
       print(("  %s: %s"):format(unit, info["probe:" .. unit]))
     end
   end
   report("kinds of unit with a figure", ("%d of %d"):format(found, #probe.units), "all", found == #probe.units)
-  report("kinds whose ports agree with the vendor's", ("%d of %d"):format(named, listed), "all", named == listed)
+  report("kinds whose ports agree with the vendor's", ("%d of %d"):format(agreed, listed), "all", agreed == listed)
 end
 
 -- The port probe's accuracy, on random loops of known composition. Each run has new loops, unless SEED is set.

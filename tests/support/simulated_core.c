@@ -78,6 +78,7 @@ void simulated_loop_complete(const SimulatedCore *core, SimulatedLoop *simulated
                      .branches = of_kind[UNIT_BRANCH] + 1,
                      .loads = of_kind[UNIT_LOAD],
                      .stores = of_kind[UNIT_STORE],
+                     .extracts = of_kind[UNIT_EXTRACT],
                      .arithmetic_branches = 1,
                      .is_regular = !simulated->varies};
     for (UnitKind kind = 0; kind < UNIT_COUNT; kind++)

@@ -204,6 +204,9 @@ static void blockers_avoid_fused_pairs_and_live_flags(void **state) {
     assert_string_equal(sites_of("test eax, eax\n je 1f\n not ebx\n 1: neg ecx"), "+-+++-");
     assert_string_equal(sites_of("cmp eax, ebx\n not edx\n cmovl ecx, ebx\n add esi, esi"), "+ff++-");
     assert_string_equal(sites_of("cmp eax, ebx\n shl edx, cl\n sete al"), "+ff+-"); // cl may be 0
+    Prepared selecting = prepare_body(".rept 6\n cmovz eax, ebx\n .endr");
+    assert_true(insertion_is_uneven(&selecting.loop, selecting.blockers, first_form(UNIT_MUL)));
+    assert_false(insertion_is_uneven(&selecting.loop, selecting.blockers, first_form(UNIT_ALU)));
     Prepared carried = prepare_body("adc rax, rbx");
     assert_string_equal(insertion_obstacle(&carried.loop, carried.blockers, first_form(UNIT_MUL)),
                         "the loop's flags are never free");
