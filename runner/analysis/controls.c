@@ -101,3 +101,26 @@ void controls_judge(Arena *arena, Measurement controls[CONTROLS_COUNT], RunQuali
             judge_chains(arena, &controls[i], quality);
     }
 }
+
+bool controls_show_disturbance(Arena *arena, const Measurement *alone, const Measurement *copies,
+                               const char **finding) {
+    static const double MAX_DIFFERENCE = 0.01;
+    size_t compared = 0, noisy = 0;
+    double most = 0;
+    for (size_t i = 0; i < copies->point_count; i++) {
+        double own = usual_cycles(arena, &alone->points[i % alone->point_count]),
+               beside = usual_cycles(arena, &copies->points[i]);
+        compared += isnan(own) ? 0 : 1;
+        noisy += !isnan(own) && isnan(beside);
+        most = fmax(most, fabs(beside / own - 1));
+    }
+    if (!compared)
+        *finding =
+            "the controls never had a quiet core, so nothing shows that the jobs leave each other alone";
+    else if (2 * noisy > compared)
+        *finding = "side by side the controls found no quiet core, although alone they did";
+    else
+        *finding = arena_format(arena, "side by side the controls read up to %.2g%% from what they did alone",
+                                100 * most);
+    return 2 * noisy > compared || most > MAX_DIFFERENCE;
+}

@@ -12,3 +12,7 @@ const char *controls_emulator_sign(double hertz, double nops_per_cycle, double m
 // Derives the controls' estimates, and from them every field of `quality` but its calibration, which the
 // caller sets. A set of controls that was not measured has no points.
 void controls_judge(Arena *arena, Measurement controls[CONTROLS_COUNT], RunQuality *quality);
+// Compares copies of the controls that were measured side by side, one whole copy after another, with those
+// that were measured alone. Both have their estimates. `finding` says what they show.
+bool controls_show_disturbance(Arena *arena, const Measurement *alone, const Measurement *copies,
+                               const char **finding);

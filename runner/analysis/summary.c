@@ -67,9 +67,15 @@ typedef struct {
     double resolution; // in the metric's unit
 } Repetitions;
 
-// With `quiet_only`, a repetition is used only if most of its samples are quiet, and then only those samples
-// count.
-static void gather_repetitions(const Deriver *deriver, const Metric *metric, bool quiet_only,
+typedef enum { SAMPLES_QUIET, SAMPLES_UNGATED, SAMPLES_ALL } SampleChoice;
+
+static bool is_chosen(const Calibration *calibration, const Sample *sample, SampleChoice choice) {
+    return choice == SAMPLES_QUIET ? gate_passes(calibration, sample)
+                                   : choice == SAMPLES_ALL || gate_clock_held(sample->before, sample->after);
+}
+
+// A repetition is used only if most of its samples are chosen, and then only those samples count.
+static void gather_repetitions(const Deriver *deriver, const Metric *metric, SampleChoice choice,
                                Repetitions *repetitions) {
     const Point *point = deriver->point;
     repetitions->count = repetitions->measured = repetitions->value_count = 0;
@@ -83,7 +89,7 @@ static void gather_repetitions(const Deriver *deriver, const Metric *metric, boo
             if (!measures(sample, metric))
                 continue;
             measured++;
-            if (quiet_only && !gate_passes(&deriver->quality->calibration, sample))
+            if (!is_chosen(&deriver->quality->calibration, sample, choice))
                 continue;
             values[used++] = value_of(deriver, metric, sample);
             repetitions->resolution = fmin(repetitions->resolution, resolution_of(deriver, metric, sample));
@@ -95,6 +101,22 @@ static void gather_repetitions(const Deriver *deriver, const Metric *metric, boo
             repetitions->value_count += used;
         }
     }
+}
+
+// The neighbour may have changed since the gate was waived, and may affect a counter more than the time. So
+// the busy repetitions are added to the quiet ones only if they leave the metric's median nearly as it is.
+static bool add_busy_repetitions(const Deriver *deriver, const Metric *metric, Repetitions *repetitions) {
+    size_t quiet = repetitions->count;
+    if (!deriver->point->waiver || !quiet || quiet == repetitions->measured)
+        return false;
+    double before = stats_median(repetitions->medians, quiet), sorted[MAX_REPETITIONS];
+    gather_repetitions(deriver, metric, SAMPLES_UNGATED, repetitions);
+    memcpy(sorted, repetitions->medians, repetitions->count * sizeof *sorted);
+    double allowed = fmax(2 * gate_waiver_allowance(deriver->point->waiver), deriver->point->waiver->scatter);
+    if (fabs(stats_median(sorted, repetitions->count) - before) <= allowed * fabs(before))
+        return true;
+    gather_repetitions(deriver, metric, SAMPLES_QUIET, repetitions);
+    return false;
 }
 
 // A sample that is slower than the rest of its repetition, and than 95% of all samples, is taken to have met
@@ -172,7 +194,8 @@ static void estimate_from_samples(const Deriver *deriver, const Metric *metric, 
     const RunQuality *quality = deriver->quality;
     Arena *arena = deriver->arena;
     Repetitions repetitions;
-    gather_repetitions(deriver, metric, true, &repetitions);
+    gather_repetitions(deriver, metric, SAMPLES_QUIET, &repetitions);
+    bool ungated = add_busy_repetitions(deriver, metric, &repetitions);
     size_t quiet = repetitions.count, measured = repetitions.measured;
     if (!measured) {
         estimate->status = STATUS_UNAVAILABLE;
@@ -184,7 +207,7 @@ static void estimate_from_samples(const Deriver *deriver, const Metric *metric, 
     const char *run_note = run_noisy_note(deriver);
     const char *own_note = noisy ? why_noisy(deriver, quiet, measured) : NULL;
     if (noisy)
-        gather_repetitions(deriver, metric, false, &repetitions);
+        gather_repetitions(deriver, metric, SAMPLES_ALL, &repetitions);
     if ((noisy || run_note) && !is_exact(metric, &repetitions)) {
         estimate->status = STATUS_NOISY;
         estimate->note = run_note ? run_note : own_note;
@@ -209,6 +232,12 @@ static void estimate_from_samples(const Deriver *deriver, const Metric *metric, 
                "with them if it has one");
     if (metric->counter && !metric->counter->proven && estimate->value == 0)
         add_note(arena, estimate, "this event was never seen to count here");
+    if (ungated)
+        add_note(arena, estimate,
+                 arena_format(
+                     arena,
+                     "some repetitions had a busy core, which was seen to change the time by %.2g%% at most",
+                     100 * deriver->point->waiver->effect));
     if (metric->counter && deriver->point->threads > 1)
         add_note(arena, estimate, "counted on thread 0");
     advise(deriver, estimate, deriver->point->metric_note);

@@ -5,14 +5,11 @@
 #include "document/wording.h"
 #include "ports/probe.h"
 #include "run/run.h"
-#include "scheduler/scheduler.h"
+#include "scheduler/cost.h"
 
 #include <inttypes.h>
 
-// For the estimate of a run's time: a visit to a short kernel, filling its data, probing one loop, and
-// starting up.
-static const double VISIT_SECONDS = 3e-3, DATA_SECONDS_PER_BYTE = 1.5e-9, PROBE_SECONDS = 0.5,
-                    FIXED_SECONDS = 0.5;
+static const double FIXED_SECONDS = 0.3; // of a run, for the estimate of its time
 enum { MAX_LINES = 200, BYTES_COLUMN = 3 * 11 };
 
 static void print_listing(Arena *arena, const Point *point) {
@@ -44,11 +41,9 @@ static double print_measurement(Study *study, const PmuCheck *pmu, const Noteboo
              !text_equal(measurement->counters[i].unavailable, measurement->counters[i - 1].unavailable)))
             terminal_print("  %s is unavailable: %s", measurement->counters[i].name,
                            measurement->counters[i].unavailable);
-    double seconds = 0;
     const char *listed = NULL;
     for (size_t i = 0; i < measurement->point_count; i++) {
         const Point *point = &measurement->points[i];
-        const Kernel *kernel = planned->programs[i].kernel;
         if (point->listing.count && point->kernel != listed) {
             print_listing(&study->arena, point);
             listed = point->kernel;
@@ -56,17 +51,13 @@ static double print_measurement(Study *study, const PmuCheck *pmu, const Noteboo
         if (point->status >= STATUS_SKIPPED && (!i || !text_equal(point->note, point[-1].note)))
             terminal_print("  %s will be %s: %s", point->label, status_names[point->status], point->note);
         *failed |= point->status == STATUS_FAILED;
-        double visit = VISIT_SECONDS * (double)passes.count;
-        for (size_t j = 0; j < kernel->data_count; j++)
-            visit += DATA_SECONDS_PER_BYTE * (double)kernel->data[j].size;
-        seconds += point->status == STATUS_OK
-                       ? visit * (double)scheduler_typical_visits(planned->spec.repetitions, quick)
-                       : 0;
     }
+    double work = cost_of_points(planned->programs, measurement, planned->spec.repetitions, quick) *
+                  (double)passes.count;
     if (planned->spec.ports)
-        seconds += PROBE_SECONDS * (double)probe_loop_count(planned->programs, measurement);
+        work += TRIAL_WORK * PROBE_LOOP_TRIALS * (double)probe_loop_count(planned->programs, measurement);
     terminal_print("%s", "");
-    return seconds;
+    return work * TYPICAL_POINT_SECONDS;
 }
 
 static int check(Study *study, const Arguments *arguments, Error *error) {

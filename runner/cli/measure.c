@@ -42,6 +42,7 @@ RunRequest measure_request(Arguments *arguments, const char *command_name) {
         .resume = given[OPTION_RESUME],
         .quick = given[OPTION_QUICK],
         .cpu = (int)options_number(arguments, OPTION_CPU, -1),
+        .jobs = (size_t)options_number(arguments, OPTION_JOBS, 1),
         .seed = (uint64_t)options_number(arguments, OPTION_SEED, new_seed()),
         .repetitions = (size_t)options_number(arguments, OPTION_REPETITIONS, 0),
         .patience_seconds = options_number(arguments, OPTION_PATIENCE, -1),

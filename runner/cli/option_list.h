@@ -14,6 +14,8 @@ OPTION(SEED, .name = "seed", .argument = "N", .commands = "run ab instruction", 
 OPTION(CPU, .name = "cpu", .argument = "N", .commands = "run asm doctor rerun ab instruction", .max = 1e6,
        .whole = true, .recorded = true,
        .help = "measure on this CPU only (default: whichever allowed one is quiet)")
+OPTION(JOBS, .name = "jobs", .argument = "N", .commands = "run rerun instruction", .min = 1, .max = 1024,
+       .whole = true, .recorded = true, .help = "measure on this many cores at once (default: 1)")
 OPTION(PATIENCE, .name = "patience", .argument = "SECONDS", .commands = "run asm doctor rerun ab instruction",
        .max = 1e7, .recorded = true, .help = "the whole wait for a quiet core (default: 30 to 400, by size)")
 OPTION(TIMEOUT, .name = "timeout", .argument = "SECONDS", .commands = "run asm rerun ab instruction",

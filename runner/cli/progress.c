@@ -44,15 +44,14 @@ static void on_measurement(void *context, const char *name, const Measurement *m
     arena_free(&arena);
 }
 
-// Assumes that the run goes on at its pace so far, but waits no longer than its patience allows. The estimate
-// is revised only when work gets done, so that it does not climb during a wait.
+// Assumes that the run goes on at its pace so far, but waits no longer than its patience allows. So the
+// estimate climbs during a long wait.
 static void estimate_time_left(Progress *progress, const RunProgress *run, double now) {
     if (run->done == 0)
         progress->start = now - run->waited_seconds;
-    if (run->done <= progress->done || now - progress->start < ESTIMATE_AFTER_SECONDS)
+    if (run->done == 0 || now - progress->start < ESTIMATE_AFTER_SECONDS)
         return;
     double ahead = (1 - run->done) / run->done;
-    progress->done = run->done;
     progress->seconds_left = 1 + (now - progress->start - run->waited_seconds) * ahead +
                              fmin(run->waited_seconds * ahead, fmax(0, run->patience_left_seconds));
 }
@@ -73,10 +72,10 @@ static bool on_pulse(void *context, const RunProgress *run) {
         now - progress->last_line < (live ? REDRAW_INTERVAL_SECONDS : LOG_INTERVAL_SECONDS))
         return !watchdog_signal();
     progress->last_line = now;
-    char left[32] = "", line[512];
+    char left[48] = "", line[512];
     long seconds = (long)progress->seconds_left;
     if (seconds > 0)
-        snprintf(left, sizeof left, ", %ld:%02ld left", seconds / 60, seconds % 60);
+        snprintf(left, sizeof left, ", about %ld:%02ld left", seconds / 60, seconds % 60);
     if (run->learning)
         snprintf(line, sizeof line, "looking for this core's quiet level");
     else

@@ -9,7 +9,7 @@ typedef struct {
     char name[256];                             // of the measurement being taken
     bool silent;                                // only warnings are shown
     bool told_blocked;
-    double done, seconds_left; // when the time left was last estimated
+    double seconds_left; // 0 until it can be estimated
 } Progress;
 
 // Once the watchdog has a signal, the observer stops the run at its next pulse.

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "document/wording.h"
 #include "sampling/gate.h"
+#include "store/file_names.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -196,6 +197,30 @@ static const char *describe_gate(Arena *arena, const StoredRun *run) {
         describe_primer(arena, info));
 }
 
+static const char *describe_ungated(Arena *arena, const StoredRun *run) {
+    size_t count = 0;
+    for (const StoredNotebook *at = run->notebooks; at < run->notebooks + run->notebook_count; at++)
+        for (size_t i = 0; i < at->measurement_count; i++)
+            count += measurement_count_ungated(&at->measurements[i]);
+    return count ? arena_format(arena,
+                                " For %s a busy core was seen to make no difference, and the run stopped "
+                                "waiting; %s has the evidence.",
+                                wording_count(arena, count, "point"),
+                                stored_short_name(arena, "*", FILE_UNGATED))
+                 : "";
+}
+
+static const char *describe_jobs(Arena *arena, const Properties *info) {
+    const char *jobs = properties_get(info, INFO_JOBS), *finding = properties_get(info, INFO_JOBS_CONTROLS);
+    if (!*jobs)
+        return "";
+    if (text_equal(jobs, "1"))
+        return arena_format(arena, " The run measured on one core at a time, because %s.", finding);
+    return arena_format(
+        arena, " Kernels that need no shared cache, memory or threads were measured on %s cores at once: %s.",
+        jobs, finding);
+}
+
 void method_add_chapter(DocumentBuilder *builder, RunResults *results) {
     Arena *arena = builder->arena;
     const StoredRun *run = &results->run;
@@ -204,13 +229,14 @@ void method_add_chapter(DocumentBuilder *builder, RunResults *results) {
         builder, BLOCK_PARAGRAPH,
         arena_format(
             arena,
-            "%s\n\n%s\n\nCounted figures come from Linux's counters, traced ones from stepping through "
+            "%s\n\n%s%s%s\n\nCounted figures come from Linux's counters, traced ones from stepping through "
             "untimed "
             "calls, calibrated ones from time over the "
             "measured cycle time, timed ones from the clock alone, probed ones from the time that a loop "
-            "adds to a run of instructions that saturate one kind of unit, and modelled ones from llvm-mca, "
+            "adds to a run of instructions that saturate one set of ports, and modelled ones from llvm-mca, "
             "which runs nothing. Published figures are their authors'.",
-            describe_estimates(arena, run), describe_gate(arena, run)));
+            describe_estimates(arena, run), describe_gate(arena, run), describe_ungated(arena, run),
+            describe_jobs(arena, &run->folder.info)));
     add_controls(builder, run);
     add_sample_counts(builder, results);
 }

@@ -51,7 +51,7 @@ bool overlaps_find(Trials *trials, const ProbedLoop *empty, const Blockers *bloc
                 continue;
             pairs[count][0] = *a;
             pairs[count++][1] = *b;
-            for (double cycles = CYCLES; cycles < CYCLES + TRIES; cycles++)
+            for (unsigned cycles = CYCLES; cycles < CYCLES + TRIES; cycles++)
                 trials_add(trials, (Trial){empty, blockers,
                                            .insertion.shares = {{forms[*a], cycles * map->kinds[*a].count},
                                                                 {forms[*b], cycles * map->kinds[*b].count}}});

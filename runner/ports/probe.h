@@ -7,7 +7,7 @@
 #include "ports/trials.h"
 
 // About how many trials the self-test and one loop take.
-enum { PROBE_SELFTEST_TRIALS = 400, PROBE_LOOP_TRIALS = 32 };
+enum { PROBE_SELFTEST_TRIALS = 500, PROBE_LOOP_TRIALS = 50 };
 
 // Runs the self-test, whose raw samples are then in trials->raw. The structure's texts go into `arena`. `row`
 // is NULL for a CPU that is not in the catalog.

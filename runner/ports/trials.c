@@ -26,7 +26,8 @@ bool trials_measure_programs(Trials *trials, const Program *programs, Measuremen
     MeasureRequest request = {.programs = programs,
                               .passes = {.list = NEW(arena, Pass, 1), .count = 1},
                               .repetitions = REPETITIONS,
-                              .work = (double)measurement->point_count * TRIAL_WORK};
+                              .work = (double)measurement->point_count * TRIAL_WORK,
+                              .no_pilot = true};
     if (!scheduler_measure(arena, trials->scheduler, &request, measurement, error))
         return false;
     trials->quality.calibration = trials->scheduler->sampling.calibration;

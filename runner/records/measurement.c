@@ -9,6 +9,18 @@
 const char *const drop_names[DROP_COUNT] = {"settling", "priming",   "busy",
                                             "clock",    "preempted", "multiplexed"};
 
+size_t measurement_count_ungated(const Measurement *measurement) {
+    size_t count = 0;
+    for (size_t i = 0; i < measurement->point_count; i++)
+        count += measurement->points[i].waiver != NULL;
+    return count;
+}
+
+double gate_waiver_allowance(const GateWaiver *waiver) {
+    static const double NEGLIGIBLE = 0.003, SHARE_OF_SCATTER = 1.0 / 3;
+    return fmax(NEGLIGIBLE, SHARE_OF_SCATTER * waiver->scatter);
+}
+
 const char *value_number_text(Arena *arena, double number) {
     return arena_format(arena, number == floor(number) && fabs(number) < 0x1p63 ? "%.0f" : "%.15g",
                         number == 0 ? 0 : number);

@@ -51,6 +51,13 @@ typedef struct {
 // What it says instead.
 #define UNMOVED_CONSEQUENCE "the code that does the work was measured at one address only"
 
+// Why a point went on without waiting for a quiet core. Both figures are shares of its time.
+typedef struct {
+    size_t visits;  // in which the busy core was compared with the quiet one
+    double effect;  // of a busy core, at most: the far end of a 95% interval
+    double scatter; // the standard deviation between its visits
+} GateWaiver;
+
 // One kernel at one value of each axis.
 typedef struct {
     const char *kernel;       // its name
@@ -68,6 +75,7 @@ typedef struct {
     Sample *samples;
     size_t sample_count;
     Listing listing;
+    GateWaiver *waiver;       // NULL if all its samples had to pass the gate
     GeneratedLoop *generated; // NULL unless its kernel has `latency` or `throughput`
     Modelled *modelled;
     size_t modelled_count;
@@ -106,6 +114,8 @@ typedef struct {
 
 extern const char *const drop_names[DROP_COUNT];
 
+// The greatest effect of a busy core that would not matter.
+double gate_waiver_allowance(const GateWaiver *waiver);
 // A number as the text of an axis's value. A whole number has no decimal point or exponent.
 const char *value_number_text(Arena *arena, double number);
 // A point's name for people, such as `"stack" (offset=8, ssbd=true)`.
@@ -114,6 +124,8 @@ const char *measurement_label(Arena *arena, const Measurement *measurement, cons
 size_t measurement_axis(const Measurement *measurement, const char *name);
 // How many of its points have a generated loop.
 size_t measurement_count_generated(const Measurement *measurement);
+// How many have a waiver of the gate.
+size_t measurement_count_ungated(const Measurement *measurement);
 // Whether the instruction is on the point's traced path, or if there is none, in the loop that its listing
 // marks.
 bool point_runs(const Point *point, const Instruction *instruction);

@@ -4,6 +4,7 @@
 
 #include "analysis/controls.h"
 #include "base/text.h"
+#include "run/jobs.h"
 #include "run/task.h"
 #include "store/cache.h"
 #include "store/file_names.h"
@@ -17,16 +18,16 @@ double run_default_patience(size_t point_count, bool quick) {
     return quick ? 12 : fmin(30 + 0.4 * (double)point_count, 400);
 }
 
-static bool pulse(void *context, const SharedMemory *shared) {
+static bool pulse(void *context, const WorkerSlot *slot) {
     Run *run = context;
     const Scheduler *scheduler = &run->scheduler;
-    const Patience *patience = &shared->sampling.patience;
+    const Patience *patience = &slot->sampling.patience;
     double left = scheduler->work_left + (1 - patience->done) * scheduler->work;
     run->done = fmax(run->done, 1 - left / scheduler->total_work);
     RunProgress progress = {.done = run->done,
                             .waited_seconds = patience->spent_seconds,
                             .patience_left_seconds = patience->total_seconds - patience->spent_seconds,
-                            .blocked = atomic_load(&shared->blocked)};
+                            .blocked = atomic_load(&slot->blocked)};
     return run->observer->pulse(run->observer->context, &progress);
 }
 
@@ -55,7 +56,7 @@ static bool measure_again(Run *run, const NotebookPlan *controls, Task *tasks, s
         scheduler->work_left += task->noisy ? task->work : 0;
     }
     if (task_count_noisy(&run->controls[CONTROLS_REGISTERS]) && may_measure_again(scheduler)) {
-        scheduler->work_left += (double)run->controls[CONTROLS_REGISTERS].point_count;
+        scheduler->work_left += task_sampling_work(run, task_controls_plan(controls, CONTROLS_REGISTERS));
         if (!task_take_controls(run, controls, CONTROLS_REGISTERS, true, error))
             return false;
     }
@@ -89,7 +90,7 @@ static Task *list_tasks(const Run *run, size_t *count) {
                 .stem = stem,
                 .planned = planned,
                 .repetitions = run->options->repetitions ? run->options->repetitions : spec->repetitions,
-                .work = (double)spec->point_count + TRIAL_WORK * (double)trials};
+                .work = task_sampling_work(run, planned) + TRIAL_WORK * (double)trials};
         }
     }
     return tasks;
@@ -146,11 +147,13 @@ static bool start(Run *run, const NotebookPlan *controls, const Task *tasks, siz
     Scheduler *scheduler = &run->scheduler;
     const RunOptions *options = run->options;
     *scheduler = (Scheduler){.host = &study->host,
+                             .jobs = 1,
                              .seed = options->seed,
                              .quick = options->quick,
                              .supervision = {options->timeout_seconds, pulse, run}};
     for (size_t set = 0; set < CONTROLS_COUNT; set++)
-        scheduler->total_work += (double)task_controls_plan(controls, set)->spec.point_count;
+        scheduler->total_work += task_sampling_work(run, task_controls_plan(controls, set));
+    scheduler->total_work += jobs_work(run, controls);
     size_t points = 0;
     for (const Task *task = tasks; task < tasks + count; task++) {
         points += task->planned->spec.point_count;
@@ -184,6 +187,7 @@ bool run_execute(Study *study, const RunOptions *options, const Observer *observ
     bool done =
         study_prepare(study, &controls, error) && start(&run, &controls, tasks, count, error) &&
         task_take_controls(&run, &controls, CONTROLS_START, false, error) &&
+        jobs_start(&run, &controls, error) &&
         (folder->format == 1 || task_take_controls(&run, &controls, CONTROLS_REGISTERS, false, error));
     for (size_t i = 0; done && i < count; i++)
         done = task_measure(&run, &tasks[i], false, error);

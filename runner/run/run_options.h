@@ -12,6 +12,7 @@ typedef struct {
     bool skip_probe; // ports are only counted and modelled, which saves the seconds that the probe's
                      // self-test takes
     int cpu;         // negative for whichever allowed CPU is quiet
+    size_t jobs;     // how many cores measure at once; 0 is the same as 1
     uint64_t seed;
     size_t repetitions;      // 0 leaves them to the scripts and the pilot visits
     double patience_seconds; // how long the run may wait for a quiet core in all; negative for the default

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "ports/model.h"
+#include "scheduler/cost.h"
 #include "scheduler/tracing.h"
 #include "store/file_names.h"
 #include "store/measurement_files.h"
@@ -73,6 +74,11 @@ static bool store_trials(Folder *folder, const char *stem, const Trials *trials,
     return !trials->raw.point_count || measurement_write(folder, stem, &trials->raw, error);
 }
 
+double task_sampling_work(const Run *run, const MeasurementPlan *planned) {
+    size_t repetitions = run->options->repetitions ? run->options->repetitions : planned->spec.repetitions;
+    return cost_of_points(planned->programs, &planned->measurement, repetitions, run->options->quick);
+}
+
 size_t task_probed_loops(const Run *run, const MeasurementPlan *planned) {
     return planned->spec.ports && !run->options->skip_probe
                ? probe_loop_count(planned->programs, &planned->measurement)
@@ -111,7 +117,8 @@ static bool add_probes(Run *run, Arena *arena, MeasurementPlan *planned, const c
 
 // Takes the samples into a copy of the task's plan, so that the plan can be measured again. The copy lives in
 // `arena`.
-static bool take_samples(Run *run, Arena *arena, const Task *task, MeasurementPlan *copy, Error *error) {
+static bool take_samples(Run *run, Arena *arena, const Task *task, MeasurementPlan *copy, SpareWork *spare,
+                         Error *error) {
     Scheduler *scheduler = &run->scheduler;
     Measurement *measurement = &copy->measurement;
     *copy = *task->planned;
@@ -124,7 +131,9 @@ static bool take_samples(Run *run, Arena *arena, const Task *task, MeasurementPl
         .passes = passes_plan(arena, &run->study->host, &run->pmu, &copy->events, measurement),
         .repetitions = task->repetitions,
         .extra_seconds = extra_seconds * (scheduler->quick ? QUICK_EXTRA_SHARE : 1),
-        .work = points,
+        .work = task_sampling_work(run, task->planned),
+        .no_pilot = !spare, // as for the controls
+        .spare = spare,
     };
     if (!scheduler_measure(arena, scheduler, &request, measurement, error))
         return false;
@@ -133,8 +142,17 @@ static bool take_samples(Run *run, Arena *arena, const Task *task, MeasurementPl
     return true;
 }
 
+typedef struct {
+    Run *run;
+    Arena *arena;
+    MeasurementPlan *measured;
+} TraceWork;
+
 // The model comes after the trace, because it follows the traced path.
-static bool trace_and_model(Run *run, Arena *arena, MeasurementPlan *measured, Error *error) {
+static bool trace_and_model(void *context, Error *error) {
+    Run *run = ((TraceWork *)context)->run;
+    Arena *arena = ((TraceWork *)context)->arena;
+    MeasurementPlan *measured = ((TraceWork *)context)->measured;
     const MeasurementSpec *spec = &measured->spec;
     measured->programs = arena_copy(arena, measured->programs, spec->point_count * sizeof(Program));
     TraceRequest request = {.programs = measured->programs, .sequences = spec->ports || spec->model_count};
@@ -176,7 +194,7 @@ bool task_take_controls(Run *run, const NotebookPlan *controls, size_t set, bool
         if (!measurement_read(folder, task.stem, &run->controls[set], error))
             return false;
     } else {
-        if (!take_samples(run, folder->arena, &task, &measured, error) ||
+        if (!take_samples(run, folder->arena, &task, &measured, NULL, error) ||
             !probe_and_store(run, folder->arena, task.stem, &measured, error))
             return false;
         run->controls[set] = measured.measurement;
@@ -201,14 +219,15 @@ bool task_measure(Run *run, Task *task, bool again, Error *error) {
     const char *name = again ? arena_format(&arena, "%s, again", task->name) : task->name;
     double work_after = scheduler->work_left - task->work;
     observer->measurement(observer->context, name, &task->planned->measurement, false);
-    bool done = take_samples(run, &arena, task, &measured, error);
+    SpareWork tracing = {trace_and_model, .context = &(TraceWork){run, &arena, &measured}};
+    bool done = take_samples(run, &arena, task, &measured, &tracing, error);
     size_t noisy = done ? task_count_noisy(&measured.measurement) : 0;
     if (done && !again)
         warn_of_counters(run, &measured.measurement);
     if (done && (!again || noisy < task->noisy)) {
         task->noisy = noisy;
         task->floor_cycles = scheduler->sampling.calibration.gate_floor_cycles;
-        done = trace_and_model(run, &arena, &measured, error) &&
+        done = (!tracing.perform || tracing.perform(tracing.context, error)) &&
                probe_and_store(run, &arena, task->stem, &measured, error);
         if (done)
             observer->measurement(observer->context, name, &measured.measurement, true);

@@ -25,6 +25,8 @@ bool task_take_controls(Run *run, const NotebookPlan *controls, size_t set, bool
 // Sets task->noisy afresh, by judging its stored samples against the gate's present floor.
 bool task_recount_noisy(const Run *run, Task *task, Error *error);
 size_t task_count_noisy(const Measurement *measurement);
+// The work of timing the points, in points of typical cost.
+double task_sampling_work(const Run *run, const MeasurementPlan *planned);
 // How many different loops of the measurement the probe will time.
 size_t task_probed_loops(const Run *run, const MeasurementPlan *planned);
 // Brings the run's info up to date, and commits the folder.

@@ -1,102 +1,28 @@
-// Sizes a kernel's samples, and takes those of one visit.
+// Takes the samples of one visit.
 #include "sampling/sampler.h"
 
-#include "records/kernel.h"
 #include "sampling/reference.h"
 #include "stats/stats.h"
 
 #include <math.h>
 #include <string.h>
 
-// Samples are short because interrupts hit over a tenth of those that last 80 µs. Kernels with large data
-// need longer ones, to average out their cache misses, and to return to each line before other programs have
-// evicted it.
-static const double SAMPLE_SECONDS = 10e-6, LARGE_DATA_SAMPLE_SECONDS = 200e-6;
-// The shortest sample on a coarse timer, for each 10 ns by which the timer's step exceeds 10 ns.
-static const double SLOW_TIMER_SAMPLE_SECONDS = 20e-6;
-// A long sample warms the kernel up by itself, and outlasts the primer's effect. Very long samples are taken
-// as seldom as possible.
-static const double LONG_SAMPLE_SECONDS = 500e-6, VERY_LONG_SAMPLE_SECONDS = 20e-3;
+// A long sample warms the kernel up by itself, and outlasts the primer's effect.
+static const double LONG_SAMPLE_SECONDS = 500e-6;
 static const double MIN_SETTLING_SECONDS = 1e-3, MAX_SETTLING_SECONDS = 6e-3, SETTLED_WITHIN = 0.005;
 static const double MAX_PRIMING_SECONDS = 20e-3, PRIMED_WITHIN = 0.008;
-static const double WARMING_SECONDS_PER_BYTE = 8e-9, MAX_WARMING_SECONDS = 30e-3;
-static const double MOVE_AFTER_SECONDS = 4e-3; // without an accepted sample
+static const double USUAL_WITHIN = 0.003;
+static const double MOVE_AFTER_SECONDS = 2e-3, YIELD_AFTER_SECONDS = 20e-3; // without an accepted sample
+// A core is clearly busy if the gate takes this many times its floor. Only short samples are spent on it.
+static const double BUSY_GATE = 1.15, MAX_BUSY_SAMPLE_SECONDS = 2e-3;
 enum {
-    LARGE_DATA_BYTES = 128 << 10,
     HISTORY = 128, // the most samples that a visit accepts on one core
     CALLS_WHILE_WAITING = 2,
+    BUSY_SAMPLES = 15,
+    WARMING_PASSES = 8,
     MAX_MULTIPLEXED = 20, // a visit drops this many multiplexed samples, and then accepts them
     SAMPLES_KEPT_WHEN_LONG = 3
 };
-
-// Gives the shortest time of up to three calls. False if the kernel misbehaved.
-static bool time_fastest_call(const Executor *executor, const Calibration *calibration, uint64_t iterations,
-                              double *seconds) {
-    *seconds = INFINITY;
-    for (int tries = 0; tries < 3 && (!tries || *seconds < VERY_LONG_SAMPLE_SECONDS); tries++) {
-        RawSample raw = {0};
-        if (!executor->call(executor->context, iterations, &raw))
-            return false;
-        executor->measure_overhead(executor->context, &raw);
-        *seconds = fmin(*seconds, fmax(0, sample_net_ticks(&raw.sample)) / calibration->ticks_per_second);
-    }
-    return true;
-}
-
-static double min_sample_seconds(const Calibration *calibration, const Visit *visit) {
-    double wanted = visit->data_bytes > LARGE_DATA_BYTES ? LARGE_DATA_SAMPLE_SECONDS : SAMPLE_SECONDS;
-    return fmax(wanted, SLOW_TIMER_SAMPLE_SECONDS * (double)(reference_timer_of(calibration).stretch - 1));
-}
-
-// The share of a sample that the fixed cost of a call may take. Slow kernels are allowed more, since each
-// doubling of their iterations is expensive.
-static double max_fixed_share(double sample_seconds) {
-    if (sample_seconds >= 0.1)
-        return 0.5;
-    return sample_seconds >= 1e-3 ? 0.02 : 0.002;
-}
-
-// Doubles the iterations until a sample is long enough, and until the work that the kernel does only once in
-// a call is a negligible part of it. Powers of two keep the choice the same from run to run.
-Sizing sampler_size(const Executor *executor, const Calibration *calibration, Visit *visit) {
-    double min_seconds = min_sample_seconds(calibration, visit);
-    double fixed_seconds = INFINITY, seconds, doubled_seconds;
-    if (!time_fastest_call(executor, calibration, 1, &seconds))
-        return SIZING_MISBEHAVED;
-    double shortest_seconds = seconds;
-    int steep_doublings = 0; // in a row, each of which more than tripled the time
-    for (visit->iterations = 1; visit->iterations < MAX_ITERATIONS; visit->iterations *= 2) {
-        if (!time_fastest_call(executor, calibration, 2 * visit->iterations, &doubled_seconds))
-            return SIZING_MISBEHAVED;
-        // Noise can make one call take twice as long as the last, which would hide the fixed cost. So after
-        // the first doubling, an estimate of that cost counts only once the time has clearly outgrown the
-        // shortest call's.
-        if (visit->iterations == 1 || doubled_seconds > 2.5 * shortest_seconds)
-            fixed_seconds = fmin(fixed_seconds, fmax(0, 2 * seconds - doubled_seconds));
-        steep_doublings = doubled_seconds > 3 * seconds ? steep_doublings + 1 : 0;
-        visit->superlinear = steep_doublings >= 3;
-        if (seconds >= min_seconds && fixed_seconds <= max_fixed_share(seconds) * seconds)
-            return SIZING_DONE;
-        shortest_seconds = fmin(shortest_seconds, doubled_seconds);
-        seconds = doubled_seconds;
-    }
-    return SIZING_IGNORED;
-}
-
-void sampler_resize(const Calibration *calibration, const KeptSamples *pilot, Visit *visit) {
-    enum { MAX_DOUBLINGS = 3 };
-    double seconds = 0; // of the longest sample, so that only a clear shortfall counts
-    for (size_t i = 0; i < pilot->count; i++)
-        seconds = fmax(seconds, sample_net_ticks(&pilot->raw[i].sample) / calibration->ticks_per_second);
-    if (visit->superlinear || visit->call)
-        return;
-    for (int i = 0; i < MAX_DOUBLINGS && seconds < min_sample_seconds(calibration, visit) &&
-                    visit->iterations < MAX_ITERATIONS;
-         i++) {
-        visit->iterations *= 2;
-        seconds *= 2;
-    }
-}
 
 // A visit in progress. It goes in rounds, each of which tries to take one sample.
 typedef struct {
@@ -104,7 +30,8 @@ typedef struct {
     SamplerState *sampling;
     const Visit *visit;
     KeptSamples *kept;
-    double round_start, busy_since;           // times on the executor's clock
+    double round_start, busy_since, last_progress; // times on the executor's clock
+    double warming_seconds;                   // spent on this core; 0 until the data has been warmed there
     double priming_seconds, settling_seconds; // spent on rounds that were unprimed, and on accepted ones
     double sample_seconds;                    // of the shortest sample so far; 0 before the first
     ReferenceTicks previous;                  // the latest reading of the gate
@@ -112,6 +39,8 @@ typedef struct {
     int multiplexed;                          // samples so far
     double cycles[HISTORY];                   // of the samples accepted on this core
     size_t accepted;
+    double busy_cycles[BUSY_SAMPLES]; // of samples that were taken on this core while it was busy
+    size_t busy_count;
 } Sampler;
 
 bool sampler_may_wait(const SamplerState *sampling) {
@@ -136,40 +65,60 @@ static bool needs_warming(const Visit *visit) {
     return !visit->call && !visit->cold && visit->data_bytes > LARGE_DATA_BYTES;
 }
 
-// Calls the kernel for long enough to walk through its data twice at the speed of DRAM. False if the kernel
-// misbehaved.
-static bool warm_data(const Sampler *sampler) {
+static bool awaits_warming(const Sampler *sampler) {
+    return needs_warming(sampler->visit) && sampler->warming_seconds == 0;
+}
+
+// Counts the round as measuring, and returns its duration.
+static double end_useful_round(Sampler *sampler) {
+    double spent = end_round(sampler, &sampler->sampling->measuring_seconds);
+    sampler->busy_since = sampler->last_progress = sampler->round_start;
+    return spent;
+}
+
+// Calls the kernel for long enough to walk through its data twice at the speed of DRAM, or until a chase has
+// been through it several times. False if the kernel misbehaved.
+static bool warm_data(Sampler *sampler) {
     const Executor *executor = sampler->executor;
     const Visit *visit = sampler->visit;
-    if (!needs_warming(visit))
-        return true;
     double end = executor->seconds(executor->context) +
                  fmin(MAX_WARMING_SECONDS, (double)visit->data_bytes * WARMING_SECONDS_PER_BYTE);
-    while (executor->seconds(executor->context) < end)
+    uint64_t enough = visit->chase_trips ? WARMING_PASSES * visit->chase_trips : UINT64_MAX;
+    for (uint64_t trips = 0; trips < enough && executor->seconds(executor->context) < end;
+         trips += visit->iterations)
         if (!executor->call(executor->context, visit->iterations, &(RawSample){0}))
             return false;
+    sampler->warming_seconds = end_useful_round(sampler);
+    sampler->settling_seconds += sampler->warming_seconds;
+    sampler->was_open = false;
     return true;
 }
 
-// Counts the round as waiting, and moves to another core if this one has been busy for too long. False if the
-// kernel misbehaved.
+// Counts the round as waiting. It moves to another core if this one has been busy for longer than starting
+// again would take. False if the kernel misbehaved, or the visit yields.
 static bool drop_round(Sampler *sampler, Drop reason) {
+    SamplerState *sampling = sampler->sampling;
     sampler->kept->dropped[reason]++;
     // Keep the data in use, or the program that shares the core would evict it during the wait.
-    for (int i = 0; i < CALLS_WHILE_WAITING && needs_warming(sampler->visit) &&
+    for (int i = 0; i < CALLS_WHILE_WAITING && sampler->warming_seconds > 0 &&
                     sampler->sample_seconds < LONG_SAMPLE_SECONDS;
          i++)
         if (!sampler->executor->call(sampler->executor->context, sampler->visit->iterations, &(RawSample){0}))
             return false;
-    end_round(sampler, &sampler->sampling->patience.spent_seconds);
-    if (sampler->round_start - sampler->busy_since < MOVE_AFTER_SECONDS + 4 * sampler->sample_seconds)
-        return true;
+    end_round(sampler, &sampling->patience.spent_seconds);
+    double invested = 4 * sampler->sample_seconds + 2 * sampler->warming_seconds;
+    sampling->yielded =
+        sampling->may_yield && sampler->round_start - sampler->last_progress > YIELD_AFTER_SECONDS + invested;
+    if (sampling->yielded || sampler->round_start - sampler->busy_since < MOVE_AFTER_SECONDS + invested)
+        return !sampling->yielded;
     sampler->busy_since = sampler->round_start;
     if (!sampler->executor->move(sampler->executor->context))
         return true;
     discard_accepted(sampler); // the new core's caches and predictors know nothing of the kernel
     sampler->was_open = false;
-    return warm_data(sampler);
+    sampler->warming_seconds = 0;
+    sampler->busy_count = 0;
+    return true;
 }
 
 // Whether a chain of adds confirms the reading's cycle time. A slow calibration chain makes the gate look
@@ -240,6 +189,28 @@ static bool take_sample(Sampler *sampler, RawSample *raw) {
     return true;
 }
 
+static bool is_clearly_busy(const Calibration *calibration, ReferenceTicks reading) {
+    return gate_cycles(calibration, reading) > BUSY_GATE * calibration->gate_floor_cycles;
+}
+
+// Uses a round of waiting to see what the busy core does to the kernel. False if the kernel misbehaved.
+static bool try_busy_sample(Sampler *sampler, RawSample *raw) {
+    const Calibration *calibration = &sampler->sampling->calibration;
+    const Visit *visit = sampler->visit;
+    if (visit->call || visit->cold || awaits_warming(sampler) || sampler->busy_count == BUSY_SAMPLES ||
+        visit->sample_seconds == 0 || visit->sample_seconds > MAX_BUSY_SAMPLE_SECONDS ||
+        !is_clearly_busy(calibration, raw->sample.before))
+        return true;
+    if (!take_sample(sampler, raw))
+        return false;
+    read_gate(sampler, false, &raw->sample.after);
+    sampler->executor->measure_overhead(sampler->executor->context, raw);
+    if (is_clearly_busy(calibration, raw->sample.after) &&
+        gate_clock_held(raw->sample.before, raw->sample.after))
+        sampler->busy_cycles[sampler->busy_count++] = sample_cycles(&raw->sample, calibration);
+    return true;
+}
+
 // The median of the SAMPLES_KEPT accepted samples before index `end`. `scatter` receives their range without
 // the highest and the lowest.
 static double median_before(const Sampler *sampler, size_t end, double *scatter) {
@@ -250,11 +221,21 @@ static double median_before(const Sampler *sampler, size_t end, double *scatter)
     return median;
 }
 
+static bool is_at_usual_speed(const Sampler *sampler) {
+    const Visit *visit = sampler->visit;
+    double scatter;
+    if (visit->varies || visit->usual_cycles == 0 || sampler->accepted < SAMPLES_KEPT)
+        return false;
+    double latest = median_before(sampler, sampler->accepted, &scatter);
+    return fmax(fabs(latest - visit->usual_cycles), scatter) <= USUAL_WITHIN * visit->usual_cycles;
+}
+
 // A kernel has settled when its latest samples agree with those from halfway back, within 0.5% or within
-// their own scatter. A visit also ends when its time or its room for samples runs out.
+// their own scatter, or else with the speed at which all its earlier visits settled. A visit also ends when
+// its time or its room for samples runs out.
 static bool has_settled(const Sampler *sampler) {
     size_t count = sampler->accepted;
-    if (sampler->visit->call || count == HISTORY)
+    if (sampler->visit->call || count == HISTORY || is_at_usual_speed(sampler))
         return true;
     if (sampler->settling_seconds >= MAX_SETTLING_SECONDS)
         return count >= (sampler->sample_seconds < VERY_LONG_SAMPLE_SECONDS ? SAMPLES_KEPT + 1
@@ -279,8 +260,7 @@ static void accept_sample(Sampler *sampler, RawSample *raw) {
         SAMPLES_KEPT) // else a stray kernel has written the count, which the supervisor will see
         kept->raw[kept->count++] = *raw;
     sampler->cycles[sampler->accepted++] = sample_cycles(&raw->sample, &sampler->sampling->calibration);
-    sampler->settling_seconds += end_round(sampler, &sampler->sampling->measuring_seconds);
-    sampler->busy_since = sampler->round_start;
+    sampler->settling_seconds += end_useful_round(sampler);
 }
 
 // Why the sample should be dropped, or DROP_COUNT to keep it.
@@ -290,14 +270,14 @@ static Drop drop_reason(Sampler *sampler, const RawSample *raw, bool quiet) {
         return DROP_MULTIPLEXED;
     if (!sampler_may_wait(sampler->sampling))
         return DROP_COUNT;
-    if (!quiet)
+    if (!quiet && !sampler->visit->ungated)
         return DROP_BUSY;
     if (!gate_clock_held(raw->sample.before, raw->sample.after))
         return DROP_CLOCK;
     return raw->preempted ? DROP_PREEMPTED : DROP_COUNT;
 }
 
-typedef enum { ROUND_AGAIN, ROUND_DONE, ROUND_MISBEHAVED } RoundResult;
+typedef enum { ROUND_AGAIN, ROUND_DONE, ROUND_STOPPED } RoundResult;
 
 static RoundResult run_round(Sampler *sampler) {
     const Executor *executor = sampler->executor;
@@ -308,23 +288,24 @@ static RoundResult run_round(Sampler *sampler) {
     if (!sampler->was_open) // it takes two open readings, and a second now is cheaper than another round
         read_gate(sampler, true, &raw.sample.before);
     bool quiet = read_gate(sampler, true, &raw.sample.before);
-    if (!quiet && sampler_may_wait(sampling))
-        return drop_round(sampler, DROP_BUSY) ? ROUND_AGAIN : ROUND_MISBEHAVED;
+    if (!quiet && !sampler->visit->ungated && sampler_may_wait(sampling))
+        return try_busy_sample(sampler, &raw) && drop_round(sampler, DROP_BUSY) ? ROUND_AGAIN : ROUND_STOPPED;
+    if (awaits_warming(sampler))
+        return warm_data(sampler) ? ROUND_AGAIN : ROUND_STOPPED;
     if (quiet && still_priming(sampler, &raw.sample)) {
         sampler->kept->dropped[DROP_PRIMING]++;
-        sampler->priming_seconds += end_round(sampler, &sampling->measuring_seconds);
-        sampler->busy_since = sampler->round_start;
+        sampler->priming_seconds += end_useful_round(sampler);
         return ROUND_AGAIN;
     }
     if (!take_sample(sampler, &raw))
-        return ROUND_MISBEHAVED;
+        return ROUND_STOPPED;
     quiet = read_gate(sampler, false, &raw.sample.after);
     Drop reason = drop_reason(sampler, &raw, quiet);
     if (reason != DROP_COUNT) {
         if (!drop_round(sampler, reason))
-            return ROUND_MISBEHAVED;
+            return ROUND_STOPPED;
         // A numbered call can be repeated only after loading the kernel again.
-        return !sampler->visit->call || executor->reload(executor->context) ? ROUND_AGAIN : ROUND_MISBEHAVED;
+        return !sampler->visit->call || executor->reload(executor->context) ? ROUND_AGAIN : ROUND_STOPPED;
     }
     accept_sample(sampler, &raw);
     return has_settled(sampler) ? ROUND_DONE : ROUND_AGAIN;
@@ -332,11 +313,24 @@ static RoundResult run_round(Sampler *sampler) {
 
 bool sampler_visit(const Executor *executor, SamplerState *sampling, const Visit *visit, KeptSamples *kept) {
     Sampler sampler = {.executor = executor, .sampling = sampling, .visit = visit, .kept = kept};
-    sampler.round_start = sampler.busy_since = executor->seconds(executor->context);
-    RoundResult result = warm_data(&sampler) ? ROUND_AGAIN : ROUND_MISBEHAVED;
+    sampler.round_start = sampler.busy_since = sampler.last_progress = executor->seconds(executor->context);
+    RoundResult result = ROUND_AGAIN;
     while (result == ROUND_AGAIN)
         result = run_round(&sampler);
-    if (result == ROUND_DONE)
-        kept->dropped[DROP_SETTLING] += sampler.accepted - kept->count;
-    return result == ROUND_DONE;
+    if (result != ROUND_DONE)
+        return false;
+    size_t count = sampler.accepted < SAMPLES_KEPT ? sampler.accepted : SAMPLES_KEPT;
+    kept->dropped[DROP_SETTLING] += sampler.accepted - count;
+    kept->cycles = stats_median(sampler.cycles + sampler.accepted - count, count);
+    bool compares =
+        sampler.busy_count >= SAMPLES_KEPT && gate_passes(&sampling->calibration, &kept->raw->sample);
+    kept->busy_cycles = compares ? stats_median(sampler.busy_cycles, sampler.busy_count) : 0;
+    return true;
+}
+
+void sampler_learn(const Calibration *calibration, const KeptSamples *kept, Visit *visit) {
+    visit->sample_seconds = (double)kept->raw->sample.ticks / calibration->ticks_per_second;
+    if (visit->usual_cycles == 0)
+        visit->usual_cycles = kept->cycles;
+    visit->varies |= fabs(kept->cycles / visit->usual_cycles - 1) > 2 * SETTLED_WITHIN;
 }

@@ -14,6 +14,16 @@ bool repetitions_is_branchy(const Listing *listing) {
     return branches > 1;
 }
 
+size_t repetitions_pilots(size_t repetitions, bool quick) {
+    return repetitions || quick ? 1 : PILOTS;
+}
+
+size_t repetitions_expected_visits(size_t repetitions, bool unsteady, bool quick) {
+    size_t usual = quick ? QUICK_REPETITIONS : USUAL_REPETITIONS,
+           many = quick ? QUICK_BRANCHY_REPETITIONS : (MANY_REPETITIONS + UNSTEADY_REPETITIONS) / 2;
+    return repetitions_pilots(repetitions, quick) + (repetitions ? repetitions : unsteady ? many : usual);
+}
+
 size_t repetitions_at_first(double *cycles, size_t count, double visit_seconds, bool branchy, bool quick) {
     double median = stats_median(cycles, count);
     size_t trimmed = count / 5;

@@ -7,11 +7,11 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "scheduler/repetitions.h"
+#include "scheduler/slots.h"
+#include "scheduler/waiver.h"
 
 #include <math.h>
 #include <string.h>
-
-enum { PILOTS = 2 };
 
 typedef struct {
     double pilot_cycles[PILOTS * SAMPLES_KEPT];
@@ -20,6 +20,7 @@ typedef struct {
     bool branchy;
     bool several_speeds;    // its kernel was unstable, at this point or at another
     size_t sample_capacity; // of the point's array of samples
+    WaiverEvidence evidence;
 } PointSchedule;
 
 // A measurement in progress.
@@ -35,33 +36,6 @@ typedef struct {
     uint32_t samples_kept;
 } Schedule;
 
-SharedMemory *scheduler_share(const Scheduler *scheduler, const JobList *list, int *descriptor,
-                              Error *error) {
-    SharedMemory *shared = shared_memory_create(list, descriptor, error);
-    if (shared) {
-        shared->sampling = scheduler->sampling;
-        shared->cores = scheduler->host->cores;
-        shared->core = scheduler->core;
-        shared->seed = scheduler->seed;
-    }
-    return shared;
-}
-
-static void close_shared_memory(Scheduler *scheduler, SharedMemory *shared, int descriptor) {
-    scheduler->sampling = shared->sampling;
-    scheduler->core = shared->core;
-    shared_memory_destroy(shared, descriptor);
-}
-
-static size_t pilot_count(size_t repetitions, bool quick) {
-    return repetitions || quick ? 1 : PILOTS;
-}
-
-size_t scheduler_typical_visits(size_t repetitions, bool quick) {
-    size_t typical = quick ? QUICK_REPETITIONS : USUAL_REPETITIONS;
-    return pilot_count(repetitions, quick) + (repetitions ? repetitions : typical);
-}
-
 static Job *job_of(const Schedule *schedule, size_t index) {
     return &SHARED_AT(schedule->shared, Job, schedule->shared->jobs)[index];
 }
@@ -70,10 +44,54 @@ static KeptSamples *kept_samples_of(const Schedule *schedule, size_t index) {
     return SHARED_AT(schedule->shared, KeptSamples, job_of(schedule, index)->kept_samples);
 }
 
-// Visits each point that needs this repetition and has not been skipped or failed, in a new order and from a
-// new process. The indexes of the visited points stay in shared->order.
+// Returns how many jobs come before those, and may be measured side by side.
+static size_t put_solitary_last(const Schedule *schedule) {
+    uint32_t *order = SHARED_AT(schedule->shared, uint32_t, schedule->shared->order);
+    size_t count = 0;
+    for (size_t i = 0; schedule->scheduler->jobs > 1 && i < schedule->shared->order.count; i++) {
+        uint32_t index = order[i];
+        if (!job_of(schedule, index)->solitary) {
+            order[i] = order[count];
+            order[count++] = index;
+        }
+    }
+    return count;
+}
+
+// The share of the measurement that is still to do is spread over the visits that are planned now.
+static void pace(Schedule *schedule, size_t repetition) {
+    double left = 0;
+    for (size_t i = 0; i < schedule->measurement->point_count; i++) {
+        const PointSchedule *plan = &schedule->plans[i];
+        if (schedule->measurement->points[i].status >= STATUS_SKIPPED)
+            continue;
+        left += schedule->shared->piloting
+                    ? (double)repetitions_expected_visits(schedule->request->repetitions, plan->branchy,
+                                                          schedule->scheduler->quick)
+                    : fmax(0, (double)plan->repetitions - (double)repetition);
+    }
+    schedule->shared->visit_share = (1 - schedule->scheduler->sampling.patience.done) / fmax(left, 1);
+}
+
+static void consider_waiver(Schedule *schedule, size_t index) {
+    Point *point = &schedule->measurement->points[index];
+    WaiverEvidence *evidence = &schedule->plans[index].evidence;
+    GateWaiver waiver;
+    if (point->waiver || point->threads > 1)
+        return;
+    waiver_add_visit(evidence, kept_samples_of(schedule, index));
+    if (waiver_is_due(evidence, &waiver)) {
+        point->waiver = arena_copy(schedule->arena, &waiver, sizeof waiver);
+        job_of(schedule, index)->visit.ungated = true;
+    }
+}
+
+// Visits each point that needs this repetition and has not been skipped or failed, in a new order and from
+// new processes. The indexes of the visited points stay in shared->order.
 static bool visit_all(Schedule *schedule, size_t repetition, Error *error) {
     SharedMemory *shared = schedule->shared;
+    Scheduler *scheduler = schedule->scheduler;
+    const MeasureRequest *request = schedule->request;
     uint32_t *order = SHARED_AT(shared, uint32_t, shared->order);
     shared->order.count = 0;
     for (uint32_t i = 0; i < schedule->measurement->point_count; i++)
@@ -81,9 +99,15 @@ static bool visit_all(Schedule *schedule, size_t repetition, Error *error) {
             (shared->piloting || repetition < schedule->plans[i].repetitions))
             order[shared->order.count++] = i;
     random_shuffle(&schedule->random, order, shared->order.count);
-    if (!supervisor_run(shared, schedule->descriptor, schedule->request->programs,
-                        &schedule->scheduler->supervision, error))
-        return false;
+    pace(schedule, repetition);
+    size_t together = put_solitary_last(schedule);
+    if (scheduler->jobs > 1) // so that even a lone point's repetitions are spread over the cores
+        scheduler->core = (scheduler->core + 1) % scheduler->host->cores.count;
+    const VisitBatch batches[] = {{0, together, scheduler->jobs, NULL},
+                                  {together, shared->order.count, 1, repetition ? request->spare : NULL}};
+    for (size_t i = 0; i < COUNT_OF(batches); i++)
+        if (!slots_visit(scheduler, shared, schedule->descriptor, request->programs, batches[i], error))
+            return false;
     for (size_t i = 0; i < shared->order.count; i++) {
         const Job *job = job_of(schedule, order[i]);
         Point *point = &schedule->measurement->points[order[i]];
@@ -91,6 +115,8 @@ static bool visit_all(Schedule *schedule, size_t repetition, Error *error) {
             point->status = job->state == JOB_SKIPPED ? STATUS_SKIPPED : STATUS_FAILED;
             point->note = arena_text(schedule->arena, job->note);
             point->sample_count = 0;
+        } else {
+            consider_waiver(schedule, order[i]);
         }
     }
     return true;
@@ -99,8 +125,16 @@ static bool visit_all(Schedule *schedule, size_t repetition, Error *error) {
 static bool run_pilots(Schedule *schedule, Error *error) {
     SharedMemory *shared = schedule->shared;
     const MeasureRequest *request = schedule->request;
+    for (size_t i = 0; i < schedule->measurement->point_count; i++) {
+        PointSchedule *plan = &schedule->plans[i];
+        plan->repetitions = plan->first_repetitions = request->repetitions;
+        plan->branchy = job_of(schedule, i)->visit.varies =
+            repetitions_is_branchy(&schedule->measurement->points[i].listing);
+    }
     shared->piloting = true;
-    for (size_t round = 0; round < pilot_count(request->repetitions, schedule->scheduler->quick); round++) {
+    for (size_t round = 0;
+         !request->no_pilot && round < repetitions_pilots(request->repetitions, schedule->scheduler->quick);
+         round++) {
         if (!visit_all(schedule, 0, error))
             return false;
         for (size_t i = 0; i < schedule->measurement->point_count; i++) {
@@ -110,9 +144,8 @@ static bool run_pilots(Schedule *schedule, Error *error) {
             KeptSamples *kept = kept_samples_of(schedule, i);
             for (size_t j = 0; j < kept->count; j++)
                 plan->pilot_cycles[plan->pilot_cycle_count++] =
-                    sample_cycles(&kept->raw[j].sample, &shared->sampling.calibration);
+                    sample_cycles(&kept->raw[j].sample, &schedule->scheduler->sampling.calibration);
             kept->dropped[DROP_SETTLING] += kept->count; // a pilot's samples are not part of the result
-            plan->branchy = repetitions_is_branchy(&schedule->measurement->points[i].listing);
             plan->repetitions = plan->first_repetitions =
                 request->repetitions ? request->repetitions
                                      : repetitions_at_first(plan->pilot_cycles, plan->pilot_cycle_count,
@@ -156,6 +189,8 @@ static void collect_samples(Schedule *schedule, size_t index, size_t repetition)
         for (Drop reason = 0; reason < DROP_COUNT; reason++)
             point->dropped[reason] += kept->dropped[reason];
     }
+    if (repetition) // the trace may have added to the note since
+        return;
     if (job_of(schedule, index)->visit.superlinear)
         point->metric_note =
             "its time grows faster than its count of iterations, so the result depends on the "
@@ -169,7 +204,8 @@ static void collect_samples(Schedule *schedule, size_t index, size_t repetition)
 static size_t wanted_repetitions(Schedule *schedule, size_t index, size_t done) {
     Arena scratch = {0};
     Point point = schedule->measurement->points[index];
-    RunQuality quality = {schedule->shared->sampling.calibration, .calibration_error = MIN_CALIBRATION_ERROR};
+    RunQuality quality = {schedule->scheduler->sampling.calibration,
+                          .calibration_error = MIN_CALIBRATION_ERROR};
     summary_derive(&scratch, &quality, &(Measurement){.points = &point, .point_count = 1});
     const Estimate *cycles = point_estimate(&point, "cycles", ORIGIN_CALIBRATED);
     size_t wanted = repetitions_wanted(cycles, done);
@@ -202,7 +238,9 @@ static void plan_repetitions(Schedule *schedule, size_t done, bool may_extend) {
 // The clock against which extra repetitions are charged. Waiting for a quiet core counts at a quarter of its
 // length, so that on a busy core they do not use up the patience, which is the run's time for waiting.
 static double charged_seconds(const Schedule *schedule) {
-    return clock_seconds() - 0.75 * schedule->shared->sampling.patience.spent_seconds;
+    const SpareWork *spare = schedule->request->spare;
+    return clock_seconds() - 0.75 * schedule->scheduler->sampling.patience.spent_seconds -
+           (spare ? spare->seconds : 0);
 }
 
 // Extra repetitions are those beyond the number that the pilots chose. They end when their time is up, which
@@ -227,7 +265,8 @@ static bool run_repetitions(Schedule *schedule, Error *error) {
         if (extra_visits)
             extra_seconds -=
                 (charged_seconds(schedule) - start) * (double)extra_visits / (double)shared->order.count;
-        plan_repetitions(schedule, done, extra_seconds > 0 && sampler_may_wait(&shared->sampling));
+        plan_repetitions(schedule, done,
+                         extra_seconds > 0 && sampler_may_wait(&schedule->scheduler->sampling));
     } while (shared->order.count);
     return true;
 }
@@ -245,14 +284,12 @@ bool scheduler_measure(Arena *arena, Scheduler *scheduler, const MeasureRequest 
     scheduler->work_left = fmax(0, scheduler->work_left - request->work);
     patience_begin(&scheduler->sampling.patience, scheduler->work / scheduler->total_work,
                    scheduler->work_left / scheduler->total_work);
-    schedule.shared =
-        scheduler_share(scheduler, &(JobList){request->programs, count, &request->passes, TRACE_NOTHING},
-                        &schedule.descriptor, error);
+    schedule.shared = slots_create(
+        scheduler, &(JobList){request->programs, count, &request->passes, TRACE_NOTHING, scheduler->jobs},
+        &schedule.descriptor, error);
     if (!schedule.shared)
         return false;
-    schedule.shared->visit_share =
-        1 / (double)(count * scheduler_typical_visits(request->repetitions, scheduler->quick));
     bool done = run_pilots(&schedule, error) && run_repetitions(&schedule, error);
-    close_shared_memory(scheduler, schedule.shared, schedule.descriptor);
+    shared_memory_destroy(schedule.shared, schedule.descriptor);
     return done;
 }

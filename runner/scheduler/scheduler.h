@@ -15,6 +15,7 @@ typedef struct {
     const Host *host;
     SamplerState sampling;
     size_t core; // the index of the core that was last found quiet
+    size_t jobs; // how many cores measure at once
     uint64_t seed;
     bool quick;
     Supervision supervision;
@@ -29,12 +30,10 @@ typedef struct {
     size_t repetitions;   // 0: they are chosen for each point
     double extra_seconds; // for more repetitions of the points that turn out unsteady
     double work;          // in points of typical cost; decides the share of the run's waiting time
+    bool no_pilot;        // with fixed repetitions, the first visit may also choose the iterations
+    SpareWork *spare;     // or NULL; it may begin once every point has samples, and may fail points
 } MeasureRequest;
 
 // Gives each point its samples, or marks it as skipped or failed.
 bool scheduler_measure(Arena *arena, Scheduler *scheduler, const MeasureRequest *request,
                        Measurement *measurement, Error *error);
-// Creates the shared memory for the jobs, with the run's cores, seed and state of sampling.
-SharedMemory *scheduler_share(const Scheduler *scheduler, const JobList *list, int *descriptor, Error *error);
-// How many visits a typical point gets for each pass, pilots included.
-size_t scheduler_typical_visits(size_t repetitions, bool quick);

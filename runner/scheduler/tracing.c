@@ -6,6 +6,7 @@
 #include "analysis/work_check.h"
 #include "base/hash.h"
 #include "scheduler/linked_trace.h"
+#include "scheduler/slots.h"
 
 #include <math.h>
 
@@ -156,13 +157,12 @@ static bool trace_batch(Tracing *tracing, const SamePoints *batch, size_t count,
     }
     int descriptor;
     JobList list = {programs, count, &(Passes){0},
-                    tracing->request->sequences ? TRACE_WITH_SEQUENCE : TRACE_COUNTS};
-    SharedMemory *shared = scheduler_share(tracing->scheduler, &list, &descriptor, error);
+                    tracing->request->sequences ? TRACE_WITH_SEQUENCE : TRACE_COUNTS, .slot_count = 1};
+    SharedMemory *shared = slots_create(tracing->scheduler, &list, &descriptor, error);
     if (!shared)
         return false;
     Job *jobs = SHARED_AT(shared, Job, shared->jobs);
     shared->traced_steps = tracing->steps;
-    shared->sampling.patience.done = 1;
     shared->order.count = 0;
     for (uint32_t i = 0; i < count; i++) {
         jobs[i].visit.iterations = timed_count(&tracing->measurement->points[batch[i].points[0]]);
@@ -171,7 +171,9 @@ static bool trace_batch(Tracing *tracing, const SamePoints *batch, size_t count,
         if (programs[i].kernel->threads == 1)
             SHARED_AT(shared, uint32_t, shared->order)[shared->order.count++] = i;
     }
-    bool traced = supervisor_run(shared, descriptor, programs, &tracing->scheduler->supervision, error);
+    Scheduler unchanged = *tracing->scheduler; // tracing is no part of the time spent measuring
+    bool traced = slots_visit(&unchanged, shared, descriptor, programs,
+                              (VisitBatch){.end = shared->order.count, .workers = 1}, error);
     for (size_t i = 0; traced && i < count; i++)
         traced = give_results(tracing, &batch[i], shared, &jobs[i], error);
     tracing->steps = shared->traced_steps;

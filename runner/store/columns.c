@@ -26,6 +26,7 @@ CsvHeader columns_of(Arena *arena, MeasurementFile kind, const Measurement *meas
         [FILE_FUNCTIONS] = "point,function,bytes,code_hash,instructions",
         [FILE_GENERATED] =
             "point,instruction,metric,from,to,setup,code,copies,bridge,bridge_share,upper_bound,note",
+        [FILE_UNGATED] = "point,visits,effect,scatter",
     };
     CsvHeader header = {0};
     if (kind == FILE_POINTS || kind == FILE_SUMMARY) {

@@ -10,6 +10,7 @@ static const char *const measurement_file_names[] = {
     [FILE_SAMPLES] = "samples.csv", [FILE_LISTINGS] = "listings.csv",   [FILE_MODEL] = "model.csv",
     [FILE_SUMMARY] = "summary.csv", [FILE_PROBE] = "probe.csv",         [FILE_TRACE] = "trace.csv",
     [FILE_PATH] = "path.csv",       [FILE_FUNCTIONS] = "functions.csv", [FILE_GENERATED] = "generated.csv",
+    [FILE_UNGATED] = "ungated.csv",
 };
 
 const char *const stored_control_stems[CONTROLS_COUNT] = {

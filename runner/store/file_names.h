@@ -19,7 +19,7 @@ const char *stored_notebook_of_script(Arena *arena, const char *name);
 
 // A measurement has one file of each kind. Only one that was probed has FILE_PROBE, and only one that was
 // traced has FILE_TRACE and FILE_PATH, and only one with linked kernels has FILE_FUNCTIONS. FILE_GENERATED is
-// for kernels with `latency` or `throughput`.
+// for kernels with `latency` or `throughput`, and FILE_UNGATED for points that did without the gate.
 typedef enum {
     FILE_AXES,
     FILE_COUNTERS,
@@ -33,11 +33,13 @@ typedef enum {
     FILE_PATH,
     FILE_FUNCTIONS,
     FILE_GENERATED,
+    FILE_UNGATED,
 } MeasurementFile;
 
 // The names of one measurement's files all start with its stem, such as "sums/times.".
 const char *stored_stem(Arena *arena, const char *notebook, const char *measurement);
 extern const char *const stored_control_stems[CONTROLS_COUNT];
+#define JOBS_CONTROLS_STEM "controls-jobs-"
 // The stem of the probe's trials for the measurement that has `stem`.
 const char *stored_trials_stem(Arena *arena, const char *stem);
 // The stem of the probe's self-test, or of the second self-test that a resumed run may need. With `wide`, it

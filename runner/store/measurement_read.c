@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "store/columns.h"
 #include "store/generated_file.h"
+#include "store/ungated_file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -292,5 +293,6 @@ bool measurement_read(Folder *folder, const char *stem, Measurement *measurement
         assign_listings_to_points(&reader);
     }
     arena_free(&reader.scratch);
-    return read && generated_file_read(folder, stem, measurement, error);
+    return read && generated_file_read(folder, stem, measurement, error) &&
+           ungated_file_read(folder, stem, measurement, error);
 }

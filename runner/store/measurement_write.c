@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "store/columns.h"
 #include "store/generated_file.h"
+#include "store/ungated_file.h"
 
 #include <stdlib.h>
 
@@ -205,7 +206,8 @@ bool measurement_write(Folder *folder, const char *stem, const Measurement *meas
     for (MeasurementFile kind = 0; kind < FILE_SUMMARY; kind++)
         if (!write_one(folder, stem, measurement, kind, error))
             return false;
-    return generated_file_write(folder, stem, measurement, error);
+    return generated_file_write(folder, stem, measurement, error) &&
+           ungated_file_write(folder, stem, measurement, error);
 }
 
 bool measurement_write_points(Folder *folder, const char *stem, const Measurement *measurement,

@@ -4,6 +4,10 @@
 #include "records/calibration.h"
 #include "store/folder.h"
 
+// With --jobs: how many there were, and what the controls showed of them.
+#define INFO_JOBS "jobs"
+#define INFO_JOBS_CONTROLS "jobs_controls"
+
 // Why the gate's floor may be wrong, and why the gate never opened. In most runs both are empty.
 #define INFO_GATE_DOUBT "gate_doubt"
 #define INFO_GATE_PROBLEM "gate_problem"

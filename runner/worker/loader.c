@@ -73,11 +73,16 @@ static bool load_image(SharedMemory *shared, Job *job, const JobImage *image) {
                               job->fields.offset);
 }
 
-// Sattolo's shuffle leaves exactly one cycle through all the pointers.
+// Sattolo's shuffle leaves exactly one cycle through all the pointers. A second generator runs ahead of the
+// first, so that many of its cache misses overlap.
 static void fill_chase(const JobData *data, size_t pointer_bytes, Random *random) {
+    enum { LEAD = 32 };
     char *start = layout_pointer(data->address);
-    uint64_t count = data->size / data->stride;
+    uint64_t count = data->size / data->stride, ahead = 1;
+    Random leading = *random;
     for (uint64_t i = 0; i < count; i++) {
+        for (; ahead < count && ahead < i + LEAD; ahead++)
+            __builtin_prefetch(start + random_below(&leading, ahead) * data->stride, 1);
         uint64_t own = data->address + i * data->stride;
         char *other = start + (i ? random_below(random, i) : 0) * data->stride;
         memmove(start + i * data->stride, other, pointer_bytes);

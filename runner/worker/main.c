@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "code/layout.h"
+#include "sampling/sizing.h"
 #include "worker/loader.h"
 #include "worker/tracer.h"
 #include "worker/worker.h"
@@ -20,10 +21,10 @@ enum {
     INTRUSIVE_ITERATIONS = 16, // the most in a pass whose counters slow the kernel down
 };
 
-static SharedMemory *shared_for_signals; // for the signal handler, which takes no argument
+static Fault *fault_for_signals; // for the signal handler, which takes no argument
 
 static void record_fault(int signal, siginfo_t *information, void *context) {
-    Fault *fault = &shared_for_signals->fault;
+    Fault *fault = fault_for_signals;
     fault->instruction = arch_signal_address(context);
     fault->address = (uintptr_t)information->si_addr;
     fault->code = information->si_code;
@@ -41,9 +42,9 @@ static void give_signal_stack(void *context, size_t thread) {
     sigaltstack(&(stack_t){.ss_sp = stacks[thread], .ss_size = SIGNAL_STACK_BYTES}, NULL);
 }
 
-static void catch_faults(SharedMemory *shared) {
+static void catch_faults(Fault *fault) {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGABRT, SIGALRM};
-    shared_for_signals = shared;
+    fault_for_signals = fault;
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i],
                   &(struct sigaction){.sa_sigaction = record_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK},
@@ -115,7 +116,7 @@ static bool examine(Worker *worker, const Executor *executor) {
         return false;
     Sizing sizing = job->fields.iterations
                         ? SIZING_DONE
-                        : sampler_size(executor, &worker->shared->sampling.calibration, &job->visit);
+                        : sizing_choose(executor, &worker->slot->sampling.calibration, &job->visit);
     if (sizing == SIZING_IGNORED)
         return job_stop(job, JOB_FAILED,
                         "its time does not grow with the count of iterations; loop on the register that "
@@ -136,14 +137,27 @@ static bool visit_passes(Worker *worker, const Executor *executor) {
             visit.iterations = INTRUSIVE_ITERATIONS;
         group_open(&worker->group, pass); // if it is refused now, the samples have no counts and say so
         sound = (!i || !visit.call || executor->reload(worker)) &&
-                sampler_visit(executor, &shared->sampling, &visit,
+                sampler_visit(executor, &worker->slot->sampling, &visit,
                               &SHARED_AT(shared, KeptSamples, job->kept_samples)[i]);
         group_close(&worker->group);
     }
-    if (sound && shared->piloting && !job->fields.iterations && !job->chase_restarts)
-        sampler_resize(&shared->sampling.calibration, SHARED_AT(shared, KeptSamples, job->kept_samples),
-                       &job->visit);
     return sound;
+}
+
+// Learns from the visit that was just made. Returns whether it has changed the count of iterations.
+static bool revise(Worker *worker) {
+    Job *job = worker->job;
+    const Calibration *calibration = &worker->slot->sampling.calibration;
+    const KeptSamples *kept = SHARED_AT(worker->shared, KeptSamples, job->kept_samples);
+    uint64_t iterations = job->visit.iterations;
+    if ((worker->shared->piloting || !job->revised) && !job->fields.iterations && !job->chase_restarts)
+        sizing_revise(calibration, kept, &job->visit);
+    job->revised = true;
+    if (job->visit.iterations != iterations)
+        job->visit.usual_cycles = 0;
+    else
+        sampler_learn(calibration, kept, &job->visit);
+    return job->visit.iterations != iterations;
 }
 
 // The calls before the trace are those that come before a timed one, so that work done only at first is not
@@ -158,12 +172,15 @@ static void trace(Worker *worker, const Executor *executor) {
 }
 
 static void measure(Worker *worker, const Executor *executor) {
-    SamplerState *sampling = &worker->shared->sampling;
+    SamplerState *sampling = &worker->slot->sampling;
     double start = clock_seconds();
     bool examined = examine(worker, executor);
     sampling->measuring_seconds += clock_seconds() - start;
     start = sampling->measuring_seconds;
-    if (examined && visit_passes(worker, executor))
+    bool visited = examined && visit_passes(worker, executor);
+    if (visited && revise(worker) && !worker->shared->piloting)
+        visited = visit_passes(worker, executor);
+    if (visited)
         worker->job->state = JOB_VISITED;
     worker->job->visit_seconds = sampling->measuring_seconds - start;
 }
@@ -197,6 +214,26 @@ static void visit(Worker *worker, Job *job, bool bypass_disabled) {
     loader_unload(shared, job);
 }
 
+// The runner writes a worker's process ID into its slot as soon as it has started it.
+static WorkerSlot *find_slot(SharedMemory *shared) {
+    for (;; usleep(50))
+        for (size_t i = 0; i < shared->slots.count; i++)
+            if (SHARED_AT(shared, WorkerSlot, shared->slots)[i].worker == getpid())
+                return &SHARED_AT(shared, WorkerSlot, shared->slots)[i];
+}
+
+static Job *job_at(SharedMemory *shared, size_t position) {
+    return &SHARED_AT(shared, Job, shared->jobs)[SHARED_AT(shared, uint32_t, shared->order)[position]];
+}
+
+// A linked job is left for the runner, which starts its program.
+static size_t take_position(SharedMemory *shared) {
+    for (size_t next = shared->next; next < shared->end && !job_at(shared, next)->linked;)
+        if (atomic_compare_exchange_weak(&shared->next, &next, next + 1))
+            return next;
+    return NO_POSITION;
+}
+
 int worker_main(void) {
     static Worker worker = {.threads.count = 1};
     SharedMemory *shared = worker.shared = shared_memory_attach(SHARED_MEMORY_DESCRIPTOR);
@@ -206,21 +243,20 @@ int worker_main(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != shared->parent)
         return 1;
-    catch_faults(shared);
-    atomic_store(&shared->calls, 0); // starting a linked kernel's program counted as a call
-    shared->started = true;
-    size_t first = shared->position;
+    WorkerSlot *slot = worker.slot = find_slot(shared);
+    catch_faults(&slot->fault);
+    atomic_store(&slot->calls, 0); // starting a linked kernel's program counted as a call
+    slot->started = true;
     int bypass = prctl(PR_GET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, 0, 0, 0);
-    worker.core = (LockedCore){&shared->cores, .timer = reference_timer_of(&shared->sampling.calibration)};
-    for (bool more = true; more && shared->position < shared->order.count; shared->position++) {
-        Job *job = &SHARED_AT(shared, Job,
-                              shared->jobs)[SHARED_AT(shared, uint32_t, shared->order)[shared->position]];
-        if (job->linked && shared->position != first)
-            break;
+    worker.core = (LockedCore){&shared->cores, .timer = reference_timer_of(&slot->sampling.calibration)};
+    while (slot->position < shared->end) {
+        Job *job = job_at(shared, slot->position);
         visit(&worker, job, bypass > 0 && !((unsigned)bypass & PR_SPEC_ENABLE));
-        Patience *patience = &shared->sampling.patience;
+        if (slot->sampling.yielded)
+            break;
+        Patience *patience = &slot->sampling.patience;
         patience->done = fmin(patience->done + shared->visit_share, 1);
-        more = !job->isolated;
+        slot->position = job->isolated ? NO_POSITION : take_position(shared);
     }
     return 0;
 }

@@ -20,6 +20,7 @@ static uint64_t hash_jobs(SharedMemory *shared) {
 SharedCopy shared_copy_take(Arena *arena, SharedMemory *shared) {
     return (SharedCopy){
         arena_copy(arena, shared, sizeof *shared),
+        SHARED_AT(shared, WorkerSlot, shared->slots)->sampling.calibration,
         arena_copy(arena, SHARED_AT(shared, uint32_t, shared->order), shared->order.count * sizeof(uint32_t)),
         hash_jobs(shared)};
 }
@@ -28,15 +29,24 @@ static bool is_same(Span a, Span b) {
     return a.distance == b.distance && a.count == b.count;
 }
 
+static bool is_intact(const SharedCopy *copy, const WorkerSlot *slot) {
+    const Calibration *was = &copy->calibration, *is = &slot->sampling.calibration;
+    size_t position = slot->position;
+    return slot->core < copy->header->cores.count &&
+           (position < copy->header->end || position == NO_POSITION) && is->chain == was->chain &&
+           is->gate == was->gate && is->ticks_per_second == was->ticks_per_second &&
+           is->calibration_cycles == was->calibration_cycles;
+}
+
 bool shared_copy_verify_header(const SharedCopy *copy, SharedMemory *shared) {
     const SharedMemory *header = copy->header;
-    const Calibration *was = &header->sampling.calibration, *is = &shared->sampling.calibration;
-    bool intact = shared->bytes == header->bytes && is_same(shared->passes, header->passes) &&
-                  is_same(shared->jobs, header->jobs) && is_same(shared->order, header->order) &&
-                  shared->trace_mode == header->trace_mode && shared->core < header->cores.count &&
-                  is->chain == was->chain && is->gate == was->gate &&
-                  is->ticks_per_second == was->ticks_per_second &&
-                  is->calibration_cycles == was->calibration_cycles;
+    size_t next = shared->next;
+    bool intact = shared->bytes == header->bytes && is_same(shared->slots, header->slots) &&
+                  is_same(shared->passes, header->passes) && is_same(shared->jobs, header->jobs) &&
+                  is_same(shared->order, header->order) && shared->trace_mode == header->trace_mode &&
+                  shared->end == header->end && next >= header->next && next <= header->end;
+    for (size_t i = 0; intact && i < header->slots.count; i++)
+        intact = is_intact(copy, &SHARED_AT(shared, WorkerSlot, shared->slots)[i]);
     if (!intact)
         memcpy((void *)shared, header, sizeof *shared);
     return intact;

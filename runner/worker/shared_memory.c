@@ -109,6 +109,24 @@ TraceRecord job_trace_record(SharedMemory *shared, const Job *job, size_t index)
     return (TraceRecord){record, length > job->instructions.count ? record + job->instructions.count : NULL};
 }
 
+// The memory that a kernel can use without asking the system for more.
+static uint64_t own_bytes(const Program *program) {
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < program->images->segment_count; i++)
+        bytes += program->images->segments[i].size;
+    for (size_t i = 0; i < program->kernel->data_count; i++)
+        bytes += program->kernel->data[i].size;
+    return bytes;
+}
+
+// It is known only for a body or a loop whose one buffer is a chase. Each iteration takes a step at least.
+static uint64_t chase_trips(const Kernel *kernel) {
+    const Data *data = kernel->data;
+    return kernel->data_count == 1 && data->fill == FILL_CHASE && kernel_cursor(kernel, 0) >= 0
+               ? data->size / data->stride / kernel->unroll + 1
+               : 0;
+}
+
 static Job add_job(MemoryLayout *layout, const Program *program, size_t pass_count) {
     const Kernel *kernel = program->kernel;
     Job job = {.fields = kernel->fields,
@@ -117,7 +135,10 @@ static Job add_job(MemoryLayout *layout, const Program *program, size_t pass_cou
                .isolated = kernel->call || program->executable || reaches_the_system(program->images),
                .visit = {.iterations = kernel->iterations / kernel->unroll,
                          .call = kernel->call,
-                         .cold = kernel->cold != 0}};
+                         .cold = kernel->cold != 0,
+                         .chase_trips = chase_trips(kernel)}};
+    job.solitary =
+        job.isolated || kernel->threads > 1 || kernel->cold || own_bytes(program) > LARGE_DATA_BYTES;
     if (!kernel->stack_offset)
         job.fields.stack_offset = layout_shift(kernel->layout, "the stack", 16);
     job.texts = add_field_texts(layout, &kernel->fields);
@@ -152,7 +173,8 @@ static void lay_out(MemoryLayout *layout, const JobList *list) {
     const Program *programs = list->programs;
     const Passes *passes = list->passes;
     size_t count = list->count;
-    layout->used = sizeof(SharedMemory);
+    layout->used = align_up(sizeof(SharedMemory), _Alignof(WorkerSlot));
+    Span slots = reserve(layout, list->slot_count, sizeof(WorkerSlot));
     Span pass_span = add(layout, passes->list, passes->count, sizeof(Pass));
     Span jobs = reserve(layout, count, sizeof(Job)), order = reserve(layout, count, sizeof(uint32_t));
     for (size_t i = 0; i < count; i++) {
@@ -167,6 +189,7 @@ static void lay_out(MemoryLayout *layout, const JobList *list) {
     if (shared) {
         shared->bytes = layout->used;
         shared->parent = getpid();
+        shared->slots = slots;
         shared->passes = pass_span;
         shared->jobs = jobs;
         shared->order = order;

@@ -64,10 +64,12 @@ typedef struct {
     uint64_t expected_trips; // of the call after which the checks are made
     bool isolated;           // it could change its process, so the next job gets a new worker
     bool linked;             // its worker is its own program
+    bool solitary;           // it may use what cores share, so no other job is measured beside it
     Span images, data, checks;
 
     Visit visit;   // the first visit chooses its iterations
     bool examined; // its checks have passed, and its iterations are chosen
+    bool revised;  // they have been checked against the samples of a visit
     JobState state;
     char note[640]; // why it is skipped or failed
     double visit_seconds;
@@ -93,26 +95,37 @@ typedef struct {
     uint64_t address; // that the instruction touched
 } Fault;
 
-typedef struct {
-    size_t bytes;
-    pid_t parent;
-    SamplerState sampling;
-    Cores cores;
-    size_t core; // the index of the core on which the last worker found quiet
-    uint64_t seed;
-    Span passes, jobs;
-    Span order; // the indexes of the jobs to visit
-    TraceMode trace_mode;
-    uint64_t traced_steps; // in the whole measurement
-    bool piloting;         // these are the pilot visits, which take only the first pass
-    double visit_share;    // the share of the work that one visit is, for pacing the patience
+#define NO_POSITION SIZE_MAX
 
-    atomic_size_t position;     // the place in `order` of the job being visited
+// What one worker after another shares with the runner. A run has a slot for each worker that it runs at
+// once.
+typedef struct {
+    _Alignas(128) _Atomic pid_t worker;
+    SamplerState sampling;
+    size_t core; // the index of the core on which the last worker found quiet
+
+    atomic_size_t position;     // the place in `order` of the job being visited, or NO_POSITION
     atomic_uint_fast64_t calls; // goes up before and after each call, so it is odd while a kernel runs
     atomic_uchar blocked;       // other runs have locked every core; no bool, since a kernel may overwrite it
     uint64_t count;             // of the latest call
     unsigned char started;      // the worker has reached worker_main
     Fault fault;
+} WorkerSlot;
+
+typedef struct {
+    size_t bytes;
+    pid_t parent;
+    Cores cores;
+    uint64_t seed;
+    Span slots, passes, jobs;
+    Span order; // the indexes of the jobs to visit
+    TraceMode trace_mode;
+    uint64_t traced_steps; // in the whole measurement
+    bool piloting;         // these are the pilot visits, which take only the first pass
+    double visit_share;    // the share of the work that one visit is, for pacing the patience
+    // Workers take the positions in `order` from `next` up to `end`.
+    atomic_size_t next;
+    size_t end;
 } SharedMemory;
 
 // How the note of a job starts if its kernel left the stack pointer outside its stack.
@@ -128,6 +141,7 @@ typedef struct {
     size_t count;
     const Passes *passes;
     TraceMode trace_mode;
+    size_t slot_count;
 } JobList;
 
 // Makes a job of each program that has images.

@@ -69,38 +69,46 @@ static double processor_seconds(pid_t worker) {
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-// Waits for the worker to end. It is ended if one call outlasts the timeout, or if it gets no processor time
-// between calls. Returns false if the user has interrupted the run.
-static bool watch(SharedMemory *shared, pid_t worker, const sigset_t *child_signal,
-                  const Supervision *supervision, double max_idle_seconds, Crash *crash) {
-    bool interrupted = false;
-    uint64_t last_calls = 0;
-    double stuck_seconds = 0, last_time = clock_seconds(), last_processor_seconds = 0;
-    double interval = fmin(PULSE_SECONDS, supervision->timeout_seconds / 4);
-    while (waitpid(worker, &crash->status, WNOHANG) == 0) {
-        if (sigtimedwait(child_signal, NULL, &(struct timespec){.tv_nsec = (long)(interval * 1e9)}) ==
-            SIGCHLD)
-            continue;
-        uint64_t calls = atomic_load(&shared->calls);
-        double now = clock_seconds(), used_seconds = processor_seconds(worker);
-        bool in_call = calls % 2,
-             stuck = calls == last_calls && (in_call || used_seconds == last_processor_seconds);
-        double limit = in_call ? supervision->timeout_seconds : max_idle_seconds;
-        // Time for which this process was suspended does not count.
-        stuck_seconds = stuck ? stuck_seconds + fmin(now - last_time, 2 * interval) : 0;
-        last_calls = calls;
-        last_time = now;
-        last_processor_seconds = used_seconds;
-        if (stuck_seconds >= limit)
-            crash->timeout_seconds = limit;
-        interrupted |= !supervision->pulse(supervision->context, shared);
-        if (interrupted || stuck_seconds >= limit + (in_call ? GRACE_SECONDS : 0))
-            kill(-worker, SIGKILL);
-        else if (crash->timeout_seconds > 0)
-            kill(worker, SIGALRM); // it notes where the kernel was
-    }
-    kill(-worker, SIGKILL); // any process that the kernel started
-    return !interrupted && supervision->pulse(supervision->context, shared);
+// A slot's present worker. What the runner relies on is kept here, where no kernel can write.
+typedef struct {
+    WorkerSlot *slot;
+    pid_t worker; // 0 if there is none
+    size_t first; // the position at which it started
+    uint64_t last_calls;
+    double stuck_seconds, last_processor_seconds;
+    Crash crash;
+} Watch;
+
+typedef struct {
+    SharedMemory *shared;
+    SharedCopy copy;
+    int descriptor;
+    const Program *programs;
+    const Supervision *supervision;
+    VisitBatch batch;
+    Watch *watches;
+} Supervisor;
+
+// Ends the worker if one call outlasts the timeout, or if it gets no processor time between calls.
+static void check_progress(const Supervisor *supervisor, Watch *watch, double elapsed_seconds) {
+    double timeout_seconds = supervisor->supervision->timeout_seconds;
+    // While a call is traced, the worker only waits for its child.
+    double max_idle_seconds = fmax(
+        timeout_seconds, supervisor->copy.header->trace_mode ? MAX_TRACED_SECONDS + 1 : MIN_IDLE_SECONDS);
+    uint64_t calls = atomic_load(&watch->slot->calls);
+    double used_seconds = processor_seconds(watch->worker);
+    bool in_call = calls % 2,
+         stuck = calls == watch->last_calls && (in_call || used_seconds == watch->last_processor_seconds);
+    double limit = in_call ? timeout_seconds : max_idle_seconds;
+    watch->stuck_seconds = stuck ? watch->stuck_seconds + elapsed_seconds : 0;
+    watch->last_calls = calls;
+    watch->last_processor_seconds = used_seconds;
+    if (watch->stuck_seconds >= limit)
+        watch->crash.timeout_seconds = limit;
+    if (watch->stuck_seconds >= limit + (in_call ? GRACE_SECONDS : 0))
+        kill(-watch->worker, SIGKILL);
+    else if (watch->crash.timeout_seconds > 0)
+        kill(watch->worker, SIGALRM); // it notes where the kernel was
 }
 
 static void fail_job(Job *job, Buffer *note) {
@@ -118,56 +126,132 @@ static void stop_crashed(Job *job, const Program *program, const Crash *crash) {
     fail_job(job, &note);
 }
 
-// Runs one worker from the order's current position, and fails the job that it dies in.
-static bool run_worker(SharedMemory *shared, const SharedCopy *copy, int descriptor, const Program *programs,
-                       const Supervision *supervision, Error *error) {
-    size_t first = shared->position;
-    shared->fault = (Fault){0};
-    const Program *first_program = &programs[copy->order[first]];
-    shared->started = false;
-    shared->calls = first_program->executable != NULL; // its initialisers are timed out as a call is
+// Starts a worker in the slot, unless no job is left for it.
+static bool start_next(Supervisor *supervisor, Watch *watch, Error *error) {
+    WorkerSlot *slot = watch->slot;
+    size_t position = slot->position, end = supervisor->batch.end, next = supervisor->shared->next;
+    while (position == NO_POSITION && next < end)
+        if (atomic_compare_exchange_weak(&supervisor->shared->next, &next, next + 1))
+            position = next;
+    if (position >= end)
+        return true;
+    const Program *program = &supervisor->programs[supervisor->copy.order[position]];
+    const SpareWork *spare = supervisor->batch.spare;
+    *watch = (Watch){slot, .first = position};
+    slot->position = position;
+    slot->worker = 0;
+    slot->fault = (Fault){0};
+    slot->started = slot->sampling.yielded = false;
+    slot->sampling.may_yield = spare && spare->perform;
+    slot->calls = program->executable != NULL; // its initialisers are timed out as a call is
+    if (!start_worker(supervisor->descriptor, program, &watch->worker, error)) {
+        watch->worker = 0;
+        return false;
+    }
+    slot->worker = watch->worker;
+    return true;
+}
+
+// Looks at what a worker that has ended left behind, and fails the job that it died in.
+static bool finish(Supervisor *supervisor, Watch *watch, Error *error) {
+    const SharedCopy *copy = &supervisor->copy;
+    const Program *first = &supervisor->programs[copy->order[watch->first]];
+    WorkerSlot *slot = watch->slot;
+    Crash *crash = &watch->crash;
+    kill(-watch->worker, SIGKILL); // any process that the kernel started
+    watch->worker = 0;
+    size_t position = slot->position;
+    if (!shared_copy_verify_header(copy, supervisor->shared) || position < watch->first)
+        return FAIL(error,
+                    "kernel %s, or one after it, wrote over the runner's own memory; check its pointers",
+                    first->kernel->label);
+    SpareWork *spare = supervisor->batch.spare;
+    if (spare && spare->perform && slot->sampling.yielded) {
+        double start = clock_seconds();
+        bool done = spare->perform(spare->context, error);
+        *spare = (SpareWork){.seconds = clock_seconds() - start};
+        return done;
+    }
+    crash->in_call = slot->calls % 2;
+    crash->starting = first->executable && !slot->started;
+    crash->fault = slot->fault;
+    crash->count = slot->count;
+    // A crash between calls may have been caused by an earlier kernel. So it fails the job only if the job
+    // was its worker's first; otherwise the job is tried again in a new worker.
+    if (position < supervisor->batch.end && (crash->in_call || position == watch->first)) {
+        stop_crashed(&SHARED_AT(supervisor->shared, Job, copy->header->jobs)[copy->order[position]],
+                     &supervisor->programs[copy->order[position]], crash);
+        slot->position = NO_POSITION;
+    }
+    return true;
+}
+
+// Keeps a worker in each slot until no job is left. After an error, some may still be running.
+static bool supervise(Supervisor *supervisor, const sigset_t *child_signal, Error *error) {
+    const Supervision *supervision = supervisor->supervision;
+    Watch *const watches = supervisor->watches, *const end = watches + supervisor->batch.workers;
+    double interval = fmin(PULSE_SECONDS, supervision->timeout_seconds / 4), last_check = clock_seconds();
+    for (;;) {
+        bool running = false;
+        for (Watch *watch = watches; watch < end; watch++) {
+            if (!watch->worker && !start_next(supervisor, watch, error))
+                return false;
+            running |= watch->worker != 0;
+        }
+        if (!running)
+            return true;
+        sigtimedwait(child_signal, NULL, &(struct timespec){.tv_nsec = (long)(interval * 1e9)});
+        double elapsed = clock_seconds() - last_check;
+        last_check += elapsed >= interval ? elapsed : 0;
+        for (Watch *watch = watches; watch < end; watch++) {
+            if (watch->worker && waitpid(watch->worker, &watch->crash.status, WNOHANG) != 0) {
+                if (!finish(supervisor, watch, error))
+                    return false;
+            } else if (watch->worker && elapsed >= interval) {
+                // Time for which this process was suspended does not count.
+                check_progress(supervisor, watch, fmin(elapsed, 2 * interval));
+            }
+        }
+        if (!supervision->pulse(supervision->context, watches->slot))
+            return FAIL(error, "interrupted");
+    }
+}
+
+static bool run_workers(Supervisor *supervisor, Error *error) {
     sigset_t child_signal, before;
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child_signal, &before);
-    // While a call is traced, the worker only waits for its child.
-    double max_idle_seconds =
-        fmax(supervision->timeout_seconds, shared->trace_mode ? MAX_TRACED_SECONDS + 1 : MIN_IDLE_SECONDS);
-    Crash crash = {0};
-    pid_t worker;
-    bool ended = start_worker(descriptor, first_program, &worker, error) &&
-                 (watch(shared, worker, &child_signal, supervision, max_idle_seconds, &crash) ||
-                  FAIL(error, "interrupted"));
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    size_t position = shared->position;
-    if (!shared_copy_verify_header(copy, shared) || position < first || position > shared->order.count)
-        return FAIL(error,
-                    "kernel %s, or one after it, wrote over the runner's own memory; check its pointers",
-                    programs[copy->order[first]].kernel->label);
-    crash.in_call = shared->calls % 2;
-    crash.starting = first_program->executable && !shared->started;
-    crash.fault = shared->fault;
-    crash.count = shared->count;
-    // A crash between calls may have been caused by an earlier kernel. So it fails the job only if the job
-    // was its worker's first; otherwise the job is tried again in a new worker.
-    if (ended && position < shared->order.count && (crash.in_call || position == first)) {
-        stop_crashed(&SHARED_AT(shared, Job, shared->jobs)[copy->order[position]],
-                     &programs[copy->order[position]], &crash);
-        shared->position++;
+    bool sound = supervise(supervisor, &child_signal, error);
+    for (Watch *watch = supervisor->watches; watch < supervisor->watches + supervisor->batch.workers;
+         watch++) {
+        if (watch->worker) {
+            kill(-watch->worker, SIGKILL);
+            waitpid(watch->worker, NULL, 0);
+        }
     }
-    return ended;
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    if (!sound) // so that the memory can be released
+        shared_copy_verify_header(&supervisor->copy, supervisor->shared);
+    return sound;
 }
 
 bool supervisor_run(SharedMemory *shared, int descriptor, const Program *programs,
-                    const Supervision *supervision, Error *error) {
+                    const Supervision *supervision, VisitBatch batch, Error *error) {
     Arena arena = {0};
+    shared->next = batch.first;
+    shared->end = batch.end;
     SharedCopy copy = shared_copy_take(&arena, shared);
-    bool sound = true;
-    for (shared->position = 0; sound && shared->position < shared->order.count;)
-        sound = run_worker(shared, &copy, descriptor, programs, supervision, error);
+    Supervisor supervisor = {
+        shared, copy, descriptor, programs, supervision, batch, NEW(&arena, Watch, batch.workers)};
+    for (size_t i = 0; i < batch.workers; i++) {
+        supervisor.watches[i].slot = &SHARED_AT(shared, WorkerSlot, shared->slots)[i];
+        supervisor.watches[i].slot->position = NO_POSITION;
+    }
+    bool sound = run_workers(&supervisor, error);
     if (sound && !shared_copy_verify_jobs(&copy, shared))
         sound = FAIL(error, "a kernel wrote over the runner's own memory; check its pointers");
-    for (size_t i = 0; sound && i < shared->order.count; i++) {
+    for (size_t i = batch.first; sound && i < batch.end; i++) {
         Job *job = &SHARED_AT(shared, Job, shared->jobs)[copy.order[i]];
         if (text_starts(job->note, WRECKED_STACK)) {
             Buffer note = {0};

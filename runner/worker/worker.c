@@ -18,15 +18,15 @@ static int cpu_of(const Worker *worker, size_t thread) {
 }
 
 void worker_lock_cores(Worker *worker, size_t count) {
-    SharedMemory *shared = worker->shared;
+    WorkerSlot *slot = worker->slot;
     if (worker->core.locks.count == count)
         return;
-    while (!reference_lock(&worker->core, shared->core, count)) {
-        atomic_store(&shared->blocked, true);
+    while (!reference_lock(&worker->core, slot->core, count)) {
+        atomic_store(&slot->blocked, true);
         usleep(500);
     }
-    atomic_store(&shared->blocked, false);
-    shared->core = worker->core.locks.indexes[0];
+    atomic_store(&slot->blocked, false);
+    slot->core = worker->core.locks.indexes[0];
 }
 
 static const JobImage *image_of(const Worker *worker, size_t thread) {
@@ -41,7 +41,7 @@ static void clear_predictor_on_thread(void *context, size_t thread) {
 static bool move(void *context) {
     Worker *worker = context;
     bool moved = reference_move(&worker->core);
-    worker->shared->core = worker->core.locks.indexes[0];
+    worker->slot->core = worker->core.locks.indexes[0];
     if (moved)
         clear_predictor_on_thread(worker, 0);
     return moved;
@@ -58,7 +58,7 @@ static uint64_t time_reference(void *context, Reference loop) {
 
 static void read_on_thread(void *context, size_t thread) {
     Worker *worker = context;
-    const Calibration *calibration = &worker->shared->sampling.calibration;
+    const Calibration *calibration = &worker->slot->sampling.calibration;
     ReferenceTicks *reading = &worker->results[thread].reading;
     if (worker->before)
         reading->chain = time_reference(worker, calibration->chain);
@@ -155,9 +155,9 @@ static void call_on_thread(void *argument, size_t thread) {
 }
 
 static void run_kernel(Worker *worker, ThreadFunction *function) {
-    atomic_fetch_add(&worker->shared->calls, 1);
+    atomic_fetch_add(&worker->slot->calls, 1);
     thread_group_run(&worker->threads, function, worker);
-    atomic_fetch_add(&worker->shared->calls, 1);
+    atomic_fetch_add(&worker->slot->calls, 1);
 }
 
 static long preemptions(void) {
@@ -181,10 +181,10 @@ static bool call(void *context, uint64_t iterations, RawSample *raw) {
     // but long ones could all be preempted.
     static const double WATCHED_SECONDS = 200e-6;
     Worker *worker = context;
-    bool watched = (double)worker->latest_ticks >
-                   WATCHED_SECONDS * worker->shared->sampling.calibration.ticks_per_second;
+    bool watched =
+        (double)worker->latest_ticks > WATCHED_SECONDS * worker->slot->sampling.calibration.ticks_per_second;
     long before = watched ? preemptions() : 0;
-    worker->shared->count = worker->iterations = iterations;
+    worker->slot->count = worker->iterations = iterations;
     worker->empty = false;
     run_kernel(worker, call_on_thread);
     raw->preempted = watched && preemptions() != before;
@@ -230,7 +230,7 @@ bool worker_load(Worker *worker) {
     if (!loader_load(worker->shared, worker->job))
         return false;
     thread_group_run(&worker->threads, clear_predictor_on_thread, worker);
-    worker->shared->count = 0;
+    worker->slot->count = 0;
     run_kernel(worker, prepare_thread);
     return true;
 }

@@ -9,6 +9,7 @@
 typedef struct {
     ThreadGroup threads;
     SharedMemory *shared;
+    WorkerSlot *slot;
     Job *job; // loaded, or NULL
     LockedCore core;
     CounterGroup group;    // empty when nothing is counted

@@ -2,7 +2,7 @@
 #include "analysis/summary.h"
 #include "base/random.h"
 #include "sampling/reference.h"
-#include "sampling/sampler.h"
+#include "sampling/sizing.h"
 #include "scheduler/repetitions.h"
 
 #include <math.h>
@@ -378,7 +378,7 @@ static void sizing_outgrows_what_a_kernel_does_once(void **state) {
         Executor executor = executor_of(&machine);
         Visit plan = {0};
         start(&machine, WIDTH, 10);
-        assert_int_equal(sampler_size(&executor, &machine.sampling.calibration, &plan), cases[i].sizing);
+        assert_int_equal(sizing_choose(&executor, &machine.sampling.calibration, &plan), cases[i].sizing);
         assert_int_equal(plan.iterations, cases[i].iterations);
     }
 }
@@ -391,10 +391,10 @@ static void a_size_chosen_beside_a_neighbour_is_put_right(void **state) {
         Visit plan = {0};
         KeptSamples pilot = {0};
         start(&machine, WIDTH, 10);
-        assert_int_equal(sampler_size(&executor, &machine.sampling.calibration, &plan), SIZING_DONE);
+        assert_int_equal(sizing_choose(&executor, &machine.sampling.calibration, &plan), SIZING_DONE);
         assert_int_equal(plan.iterations, busy ? 2048 : 4096);
         assert_true(sampler_visit(&executor, &machine.sampling, &plan, &pilot));
-        sampler_resize(&machine.sampling.calibration, &pilot, &plan);
+        sizing_revise(&machine.sampling.calibration, &pilot, &plan);
         assert_int_equal(plan.iterations, 4096);
     }
 }
@@ -406,7 +406,7 @@ static void time_that_grows_with_the_square_is_noticed(void **state) {
         Executor executor = executor_of(&machine);
         Visit plan = {0};
         start(&machine, WIDTH, 10);
-        assert_int_equal(sampler_size(&executor, &machine.sampling.calibration, &plan), SIZING_DONE);
+        assert_int_equal(sizing_choose(&executor, &machine.sampling.calibration, &plan), SIZING_DONE);
         assert_int_equal(plan.superlinear, quadratic);
     }
 }
