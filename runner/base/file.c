@@ -54,6 +54,12 @@ size_t file_size(const char *path) {
     return stat(path, &status) == 0 ? (size_t)status.st_size : 0;
 }
 
+bool file_is_same(const char *path, const char *other) {
+    struct stat first, second;
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool file_is_directory(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);

@@ -19,6 +19,8 @@ bool file_exists(const char *path);
 // Returns 0 if there is no such file.
 size_t file_size(const char *path);
 bool file_is_directory(const char *path);
+// Whether the two paths lead to one file.
+bool file_is_same(const char *path, const char *other);
 bool file_is_regular(const char *path);
 // Creates the directory and any missing parents, like `mkdir -p`.
 bool file_make_directories(const char *path, Error *error);

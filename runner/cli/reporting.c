@@ -16,8 +16,6 @@
 #include "store/claims_file.h"
 #include "store/file_names.h"
 
-#include <sys/stat.h>
-
 // Opening more runs than this takes long enough that the user is told why.
 enum { MAX_OPENED_SILENTLY = 5 };
 enum { PRINT_DOTS_PER_INCH = 300 };
@@ -78,16 +76,10 @@ static bool check_figure_options(Arguments *arguments, Error *error) {
     return figure_file_check_tool(&arguments->arena, figure_format(arguments), error);
 }
 
-static bool is_same_file(const char *path, const char *other) {
-    struct stat first, second;
-    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 // The output may name the folder's own report by any path.
 static bool keep_claims_in_step(RunResults *results, const char *output, Error *error) {
     const Folder *folder = &results->run.folder;
-    return !is_same_file(output, folder_path(folder, REPORT_FILE)) ||
+    return !file_is_same(output, folder_path(folder, REPORT_FILE)) ||
            (claims_file_write(folder, results_claims_csv(results), error) &&
             instructions_csv_store(results, error));
 }

@@ -38,12 +38,16 @@ static long major_version(Arena *arena, const char *tool) {
     return number ? strtol(number, NULL, 10) : 0;
 }
 
+// Asking a tool for its version takes as long as a measurement, and the plain name is usually a link.
 const char *model_find_tool(Arena *arena) {
-    const char *plain = process_find(arena, "llvm-mca") ? "llvm-mca" : NULL;
+    const char *plain_path = process_find(arena, "llvm-mca"), *plain = plain_path ? "llvm-mca" : NULL;
     for (int version = NEWEST_LLVM; version >= OLDEST_LLVM; version--) {
         const char *numbered = arena_format(arena, "llvm-mca-%d", version);
-        if (process_find(arena, numbered))
-            return plain && major_version(arena, plain) > version ? plain : numbered;
+        const char *path = process_find(arena, numbered);
+        if (path)
+            return plain && !file_is_same(path, plain_path) && major_version(arena, plain) > version
+                       ? plain
+                       : numbered;
     }
     return plain;
 }

@@ -240,7 +240,7 @@ test("an unknown CPU counts generic events, and says that it has no model", func
   local result = run("model=0xfe counters=4", notebook("instructions ports port_0", "show.ports { m }"))
   result:assert_counts("first", { cycles = 2.5, instructions = 7 })
   result:assert_unavailable("port_0", "generic events only")
-  assert_has(result:pdf(), "generic events only", "counted ports, “µops on each port”",
+  assert_has(result:pdf(), "generic events only", "port_0, counted ports",
     "Left out: modelled ports")
 end)
 

@@ -88,7 +88,7 @@ static Outcome outcome_of(const Program *program) {
     Error error;
     int descriptor;
     SharedMemory *shared =
-        shared_memory_create(&(JobList){program, 1, &(Passes){0}, TRACE_NOTHING}, &descriptor, &error);
+        shared_memory_create(&(JobList){program, 1, &(Passes){0}, TRACE_NOTHING, 1}, &descriptor, &error);
     assert_non_null(shared);
     Job *job = SHARED_AT(shared, Job, shared->jobs);
     if (!loader_load(shared, job))

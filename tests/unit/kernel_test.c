@@ -133,7 +133,7 @@ static void fields_reach_the_worker(void **state) {
     Error error;
     (void)state;
     SharedMemory *runner =
-        shared_memory_create(&(JobList){&program, 1, &(Passes){0}, TRACE_NOTHING}, &descriptor, &error);
+        shared_memory_create(&(JobList){&program, 1, &(Passes){0}, TRACE_NOTHING, 1}, &descriptor, &error);
     SharedMemory *worker = shared_memory_attach(descriptor);
     Job *job = SHARED_AT(worker, Job, worker->jobs);
     job_attach_texts(worker, job);

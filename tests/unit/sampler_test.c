@@ -4,6 +4,7 @@
 #include "sampling/reference.h"
 #include "sampling/sizing.h"
 #include "scheduler/repetitions.h"
+#include "scheduler/waiver.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -19,15 +20,17 @@ enum { OVERHEAD_TICKS = 70, ITERATIONS = 4096, REPETITIONS = 7 };
 
 typedef struct Machine {
     double now;
-    double cycles, once_cycles;   // what the kernel takes for each iteration, and once for each call
-    double busy_from, busy_until; // when a sibling thread is busy on core 0
-    double slow_from;             // when the clock drops by a fifth; 0 for never
-    double cold_cycles;           // extra, fading over the kernel's first milliseconds
-    double other_mode;            // the cycles of every third repetition; 0 for none
+    double cycles, once_cycles;     // what the kernel takes for each iteration, and once for each call
+    double busy_from, busy_until;   // when a sibling thread is busy on core 0
+    double busy_period, busy_share; // or else when one is busy on every core: at the start of each period
+    bool ignores_sibling;
+    double slow_from;   // when the clock drops by a fifth; 0 for never
+    double cold_cycles; // extra, fading over the kernel's first milliseconds
+    double other_mode;  // the cycles of every third repetition; 0 for none
     double jitter;
     int throttle_steps; // how far the front end is throttled; each run of the primer takes one off
     bool throttled_for_good, two_cores, quadratic;
-    int core, repetition, reloads;
+    int core, repetition, reloads, moves;
     uint64_t calls_since_load;
     double running_seconds; // of the kernel, in this visit
     Random random;
@@ -35,6 +38,8 @@ typedef struct Machine {
 } Machine;
 
 static bool is_busy(const Machine *machine) {
+    if (machine->busy_period > 0)
+        return fmod(machine->now / machine->busy_period, 1) < machine->busy_share;
     return machine->core == 0 && machine->now >= machine->busy_from && machine->now < machine->busy_until;
 }
 
@@ -77,8 +82,8 @@ static bool call(void *context, uint64_t iterations, RawSample *raw) {
     double start = machine->now;
     cycles *= machine->quadratic ? (double)iterations : 1;
     cycles += machine->cold_cycles * exp(-machine->running_seconds / 0.3e-3);
-    cycles *= (is_busy(machine) ? 1.9 : 1) * (1 + 0.1 * machine->throttle_steps) *
-              (machine->calls_since_load++ ? 1 : 5);
+    cycles *= (is_busy(machine) && !machine->ignores_sibling ? 1.9 : 1) *
+              (1 + 0.1 * machine->throttle_steps) * (machine->calls_since_load++ ? 1 : 5);
     raw->sample.ticks = OVERHEAD_TICKS + spend(machine, machine->once_cycles + cycles * (double)iterations);
     raw->sample.cpu = machine->core;
     machine->running_seconds += machine->now - start;
@@ -93,6 +98,7 @@ static void measure_overhead(void *context, RawSample *raw) {
 static bool move(void *context) {
     Machine *machine = context;
     machine->core ^= machine->two_cores;
+    machine->moves++;
     return machine->two_cores;
 }
 
@@ -133,6 +139,8 @@ typedef struct {
     Point point;
     Sample samples[REPETITIONS * SAMPLES_KEPT];
     uint64_t dropped[DROP_COUNT];
+    WaiverEvidence evidence;
+    GateWaiver waiver;
 } Visited;
 
 static void visit(Machine *machine, Visit plan, int repetitions, Visited *visited) {
@@ -143,6 +151,10 @@ static void visit(Machine *machine, Visit plan, int repetitions, Visited *visite
         machine->running_seconds = 0;
         machine->calls_since_load = 0;
         assert_true(sampler_visit(&executor, &machine->sampling, &plan, &kept));
+        sampler_learn(&machine->sampling.calibration, &kept, &plan);
+        waiver_add_visit(&visited->evidence, &kept);
+        if (!plan.ungated && (plan.ungated = waiver_is_due(&visited->evidence, &visited->waiver)))
+            visited->point.waiver = &visited->waiver;
         for (size_t i = 0; i < kept.count; i++) {
             kept.raw[i].sample.repetition = (uint32_t)machine->repetition;
             visited->samples[visited->point.sample_count++] = kept.raw[i].sample;
@@ -195,6 +207,92 @@ static void a_busy_spell_is_waited_out_or_left(void **state) {
         assert_near(machine.sampling.patience.spent_seconds, two_cores ? 0 : 2, 0.01);
         assert_int_equal(visited.samples[0].cpu, two_cores);
     }
+}
+
+static void large_data_is_not_left_at_the_first_busy_moment(void **state) {
+    Machine machine = {
+        .cycles = 100, .busy_period = 3.1e-3, .busy_share = 0.3, .jitter = 0.001, .two_cores = true};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    visit(&machine, (Visit){.iterations = ITERATIONS, .data_bytes = 32 << 20}, REPETITIONS, &visited);
+    assert_steady(summarise(&machine, &visited, "cycles"), 100, 0.002);
+    assert_int_equal(machine.moves, 0);
+    assert_true(machine.now < REPETITIONS * 1.3 * MAX_WARMING_SECONDS);
+}
+
+static void a_short_chase_is_warmed_for_some_passes_only(void **state) {
+    Machine machine = {.cycles = 100, .jitter = 0.001};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    visit(&machine, (Visit){.iterations = ITERATIONS, .data_bytes = 4 << 20, .chase_trips = 2 * ITERATIONS},
+          1, &visited);
+    assert_in_range(machine.calls_since_load, 16, 60);
+}
+
+static void a_visit_ends_early_only_at_the_speed_that_earlier_ones_settled_at(void **state) {
+    (void)state;
+    for (int fading = 0; fading < 2; fading++) {
+        Machine machine = {.cycles = 10, .cold_cycles = fading * 5, .jitter = 0.0005};
+        Visited visited;
+        start(&machine, WIDTH, 10);
+        assert_steady(measure(&machine, &visited), 10, 0.004);
+        assert_int_equal(visited.dropped[DROP_SETTLING] > (uint64_t)REPETITIONS * SAMPLES_KEPT, fading);
+    }
+}
+
+// The core is quiet for a fifth of a millisecond at a time, so every visit meets a busy spell.
+static void the_gate_is_waived_only_for_a_kernel_that_ignores_the_sibling(void **state) {
+    (void)state;
+    for (int ignores = 0; ignores < 2; ignores++) {
+        Machine machine = {.cycles = 10,
+                           .busy_period = 2e-3,
+                           .busy_share = 0.9,
+                           .ignores_sibling = ignores,
+                           .jitter = 0.0003};
+        Visited visited;
+        start(&machine, WIDTH, 10);
+        const Estimate *cycles = measure(&machine, &visited);
+        assert_steady(cycles, 10, 0.002);
+        assert_int_equal(visited.point.waiver != NULL, ignores);
+        assert_int_equal(cycles->note && strstr(cycles->note, "busy core"), ignores);
+        assert_int_equal(cycles->count, REPETITIONS);
+    }
+}
+
+static void busy_repetitions_do_not_count_if_the_sibling_matters_after_all(void **state) {
+    Machine machine = {.cycles = 10, .busy_from = 1.5e-3, .busy_until = INFINITY, .jitter = 0.0003};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    visit(&machine, (Visit){.iterations = ITERATIONS, .ungated = true}, REPETITIONS, &visited);
+    visited.point.waiver = &(GateWaiver){3, 0.001, 0.001};
+    assert_int_equal(summarise(&machine, &visited, "cycles")->status, STATUS_NOISY);
+}
+
+static void wide_scatter_excuses_a_small_effect_of_the_sibling(void **state) {
+    (void)state;
+    for (int scatters = 0; scatters < 2; scatters++) {
+        WaiverEvidence evidence = {0};
+        for (int i = 0; i < 6; i++) {
+            double cycles = 100 + scatters * 20 * (i % 2);
+            waiver_add_visit(&evidence, &(KeptSamples){.cycles = cycles, .busy_cycles = 1.02 * cycles});
+        }
+        assert_int_equal(waiver_is_due(&evidence, &(GateWaiver){0}), scatters);
+    }
+}
+
+static void a_long_wait_yields_to_other_work(void **state) {
+    Machine machine = {.cycles = 10, .busy_until = 1, .jitter = 0.001};
+    Executor executor = executor_of(&machine);
+    (void)state;
+    start(&machine, WIDTH, 10);
+    machine.sampling.may_yield = true;
+    assert_false(
+        sampler_visit(&executor, &machine.sampling, &(Visit){.iterations = ITERATIONS}, &(KeptSamples){0}));
+    assert_true(machine.sampling.yielded);
+    assert_near(machine.sampling.patience.spent_seconds, 0.02, 0.002);
 }
 
 static void the_first_point_leaves_patience_for_the_last(void **state) {
@@ -424,6 +522,13 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_busy_sibling_throughout_is_noisy_and_ends),
         cmocka_unit_test(a_busy_spell_is_waited_out_or_left),
+        cmocka_unit_test(large_data_is_not_left_at_the_first_busy_moment),
+        cmocka_unit_test(a_short_chase_is_warmed_for_some_passes_only),
+        cmocka_unit_test(a_visit_ends_early_only_at_the_speed_that_earlier_ones_settled_at),
+        cmocka_unit_test(the_gate_is_waived_only_for_a_kernel_that_ignores_the_sibling),
+        cmocka_unit_test(busy_repetitions_do_not_count_if_the_sibling_matters_after_all),
+        cmocka_unit_test(wide_scatter_excuses_a_small_effect_of_the_sibling),
+        cmocka_unit_test(a_long_wait_yields_to_other_work),
         cmocka_unit_test(the_first_point_leaves_patience_for_the_last),
         cmocka_unit_test(earlier_samples_turn_noisy_when_the_floor_drops),
         cmocka_unit_test(one_measurement_leaves_patience_for_the_others),
