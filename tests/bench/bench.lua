@@ -9,6 +9,7 @@ local instructions = require "instructions"
 local loops = require "loops"
 local portability = require "portability"
 local probe = require "probe"
+local waiting = require "waiting"
 
 harness.use(arg[1])
 harness.dir = harness.line("mktemp -d")
@@ -37,12 +38,12 @@ local function report_loop(index, ours, theirs)
 end
 
 local parts = setmetatable({}, {
-  __index = function(_, name) return portability[name] or builds[name] or instructions[name] end,
+  __index = function(_, name) return portability[name] or builds[name] or instructions[name] or waiting[name] end,
 })
 
 -- Precision and speed on the twelve loops of loops.lua, beside Google Benchmark's.
 function parts.dozen()
-  local kernels, ours, theirs, walls, their_walls, unwaited, each = {}, {}, {}, {}, {}, {}, {}
+  local kernels, ours, theirs, walls, their_walls, unwaited, each, quiet = {}, {}, {}, {}, {}, {}, {}, {}
   for i, loop in ipairs(loops) do
     kernels[i] = kernel_of(loop)
   end
@@ -52,6 +53,7 @@ function parts.dozen()
     local seconds, _, result = timed(program .. " --benchmark_format=csv")
     theirs[i], their_walls[i], walls[i] = google.parse(result.out), seconds, ours[i].wall
     unwaited[i] = walls[i] - ours[i].info.waiting_seconds
+    quiet[i] = common.quiet_percent(ours[i].info)
     each[i] = 1000 * ours[i].info.measuring_seconds / #loops
   end
   print(("%s (%s), %d runs of each tool in alternation"):format(ours[1].info.cpu, ours[1].info.uarch, RUNS))
@@ -69,7 +71,9 @@ function parts.dozen()
   report("median wall time of a run, over Google Benchmark's",
     ("%.2f / %.2f s = %.3f"):format(median(walls), median(their_walls), median(walls) / median(their_walls)), "0.1",
     median(walls) <= 0.1 * median(their_walls))
-  report("the same, waiting aside", ("%.3f"):format(median(unwaited) / median(their_walls)))
+  report("share of the sampling that had a quiet core", ("%.0f%%"):format(median(quiet)))
+  report("that ratio, waiting aside", ("%.3f"):format(median(unwaited) / median(their_walls)), "0.02",
+    median(unwaited) <= 0.02 * median(their_walls))
 end
 
 -- False verdicts: how often one kernel is found to differ from itself while every core is busy.
@@ -246,7 +250,7 @@ end
 assert(harness.arch == "x86_64", "the benchmark's loops are x86 code")
 local only = os.getenv("ONLY") or ""
 local all = "learning replays latencies speeds changes dozen twins flat offsets company building pressure bounds "
-  .. "unchanged slower archives instructions"
+  .. "unchanged slower archives instructions snippet study jobs"
 for name in (only ~= "" and only or all):gmatch("%S+") do
   assert(parts[name], "no such part: " .. name)()
 end

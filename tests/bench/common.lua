@@ -54,12 +54,19 @@ function common.run(script, options, folder)
   end
   for _, row in ipairs(harness.csv(path .. "/b/m.summary.csv")) do
     if row.metric == "cycles" and not result.points[row.point + 1] then
-      result.points[row.point + 1] =
-        { cycles = tonumber(row.value), status = row.status, repetitions = tonumber(row.repetitions) }
+      result.points[row.point + 1] = {
+        cycles = tonumber(row.value), low = tonumber(row.low), high = tonumber(row.high), status = row.status,
+        repetitions = tonumber(row.repetitions),
+      }
     end
   end
   result.claims = harness.csv(path .. "/claims.csv")
   return result
+end
+
+--- The share of a run's sampling in which it had a quiet core.
+function common.quiet_percent(info)
+  return 100 * info.measuring_seconds / (info.measuring_seconds + info.waiting_seconds)
 end
 
 --- The Lua source of a kernel for an entry of loops.lua.
