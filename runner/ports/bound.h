@@ -1,7 +1,7 @@
 // Names what limits a loop's speed.
 #pragma once
 
-#include "ports/pressure.h"
+#include "ports/loop_pressures.h"
 
 // The trials of a loop with no blockers, and with two numbers of taken jumps inserted.
 typedef struct {

@@ -6,13 +6,13 @@
 
 #include <math.h>
 
-static Disturbance disturbance_in(const LoopPressures *probed, const Series *series) {
+static Disturbance disturbance_in(const LoopPressures *probed, const TrialSeries *series) {
     return disturbance_of(&probed->structure->forms[series->form], &probed->pressures,
                           probed->loop->is_regular);
 }
 
 // A set that has no µops beyond those of its narrower sets cannot have read too high, unless those have.
-bool corrections_are_needed(const LoopPressures *probed, const Series *series, UnitKind set) {
+bool corrections_are_needed(const LoopPressures *probed, const TrialSeries *series, UnitKind set) {
     if (!series[set].count || !(disturbance_in(probed, &series[set]).excess > 0))
         return false;
     for (UnitKind held = 0; held < UNIT_COUNT; held++) {
@@ -27,7 +27,7 @@ bool corrections_are_needed(const LoopPressures *probed, const Series *series, U
 
 // The series that are run to correct the disturbed readings of some loops.
 typedef struct {
-    Series *list;
+    TrialSeries *list;
     size_t count;
 } Corrections;
 
@@ -37,13 +37,13 @@ typedef struct {
     size_t loop, reference; // loops that have the same disturbance share a reference
 } Correction;
 
-static bool is_same_reference(const Series *a, const Series *b) {
+static bool is_same_reference(const TrialSeries *a, const TrialSeries *b) {
     return a->loop == b->loop && a->form == b->form && a->guest.form == b->guest.form &&
            a->guest.count == b->guest.count;
 }
 
 // Most placements lose the same cycles to a disturbance, but a few lose fewer, so these series vote.
-static Correction plan_correction(Arena *arena, const LoopPressures *probed, const Series *series,
+static Correction plan_correction(Arena *arena, const LoopPressures *probed, const TrialSeries *series,
                                   UnitKind set, Corrections *all) {
     enum { REFERENCE_CYCLES = 24 };
     if (!corrections_are_needed(probed, series, set))
@@ -53,12 +53,12 @@ static Correction plan_correction(Arena *arena, const LoopPressures *probed, con
         .reason = arena_format(arena, "its %s µops disturb the blockers",
                                port_map_label(arena, &probed->structure->map, disturbance.cause))};
     const EmptyLoop *empty = &probed->empty[probed->loop->closing];
-    Series reference = {empty->loop,
-                        empty->blockers,
-                        .rate = series[set].rate,
-                        .min_cycles = REFERENCE_CYCLES,
-                        .votes = true,
-                        .min_trials = MAX_PLACEMENTS};
+    TrialSeries reference = {empty->loop,
+                             empty->blockers,
+                             .rate = series[set].rate,
+                             .min_cycles = REFERENCE_CYCLES,
+                             .votes = true,
+                             .min_trials = MAX_PLACEMENTS};
     if (!probed->loop->is_regular || corrections_are_needed(probed, series, disturbance.cause) ||
         !disturbance_plan_reference(&disturbance, probed->structure, series[set].form, &reference))
         return correction;
@@ -69,20 +69,20 @@ static Correction plan_correction(Arena *arena, const LoopPressures *probed, con
         *PUSH(arena, all->list, all->count) = reference;
     correction.planned = true;
     correction.loop = all->count;
-    *PUSH(arena, all->list, all->count) = (Series){probed->loop,
-                                                   probed->blockers,
-                                                   series[set].form,
-                                                   .rate = series[set].rate,
-                                                   .min_cycles = series[set].min_cycles,
-                                                   .votes = true,
-                                                   .min_trials = series[set].usual_trials + 1};
+    *PUSH(arena, all->list, all->count) = (TrialSeries){probed->loop,
+                                                        probed->blockers,
+                                                        series[set].form,
+                                                        .rate = series[set].rate,
+                                                        .min_cycles = series[set].min_cycles,
+                                                        .votes = true,
+                                                        .min_trials = series[set].usual_trials + 1};
     return correction;
 }
 
 static Pressure corrected(const Trials *trials, const Corrections *all, Correction correction) {
     if (!correction.planned)
         return pressure_missing(correction.reason);
-    const Series *reference = &all->list[correction.reference];
+    const TrialSeries *reference = &all->list[correction.reference];
     Pressure read = readings_most_common(trials, &all->list[correction.loop]),
              known = readings_most_common(trials, reference);
     if (read.unavailable || known.unavailable)
@@ -91,7 +91,7 @@ static Pressure corrected(const Trials *trials, const Corrections *all, Correcti
                       .error = hypot(read.error, known.error)};
 }
 
-bool corrections_apply(Trials *trials, LoopPressures *loops, Series (*series)[UNIT_COUNT], size_t count,
+bool corrections_apply(Trials *trials, LoopPressures *loops, TrialSeries (*series)[UNIT_COUNT], size_t count,
                        double stretch, Error *error) {
     Correction(*corrections)[UNIT_COUNT] = arena_allocate(trials->arena, count * sizeof *corrections);
     Corrections all = {0};

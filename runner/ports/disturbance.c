@@ -37,7 +37,7 @@ static bool can_stand_for(const PortMap *map, UnitKind blocked, UnitKind set, do
 }
 
 bool disturbance_plan_reference(const Disturbance *disturbance, const CoreStructure *structure, size_t form,
-                                Series *reference) {
+                                TrialSeries *reference) {
     UnitKind blocked = arch_blocker_forms[form].kind, cause = disturbance->cause;
     for (UnitKind set = UNIT_ALU; set < UNIT_COUNT; set++)
         if (set != cause && disturbance->uops[set] != 0)

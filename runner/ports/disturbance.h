@@ -18,4 +18,4 @@ Disturbance disturbance_of(const FormRecord *record, const SetPressures *found, 
 // Fills in the form, the guest and the expected reading of a series that has its empty loop already. False if
 // no reference loop can stand for these µops.
 bool disturbance_plan_reference(const Disturbance *disturbance, const CoreStructure *structure, size_t form,
-                                Series *reference);
+                                TrialSeries *reference);

@@ -28,11 +28,11 @@ static size_t usual_trials(const CoreStructure *structure) {
 // Takes the truest of the set's forms that fit the loop, and one that spreads evenly if it can. Their
 // blockers must outlast all else that could limit the loop: its dependency chains, and its µops when they
 // have only one port or one issue slot left.
-static Series plan_series(const LoopPressures *probed, UnitKind set, const SetPressures *found) {
+static TrialSeries plan_series(const LoopPressures *probed, UnitKind set, const SetPressures *found) {
     const ProbedLoop *loop = probed->loop;
     const CoreStructure *structure = probed->structure;
-    Series series = {loop, probed->blockers, .min_trials = 1, .usual_trials = usual_trials(structure),
-                     .is_settled = readings_are_settled};
+    TrialSeries series = {loop, probed->blockers, .min_trials = 1, .usual_trials = usual_trials(structure),
+                          .is_settled = readings_are_settled};
     double least = NAN;
     bool is_uneven = true;
     for (size_t form = 0; form < arch_blocker_form_count; form++) {
@@ -62,7 +62,7 @@ static Series plan_series(const LoopPressures *probed, UnitKind set, const SetPr
     return series;
 }
 
-static void solve(const Trials *trials, LoopPressures *probed, const Series *series) {
+static void solve(const Trials *trials, LoopPressures *probed, const TrialSeries *series) {
     const PortMap *map = &probed->structure->map;
     for (UnitKind kind = 0; kind < UNIT_COUNT; kind++)
         probed->pressures.confined[kind] = is_probed(map, kind)
@@ -73,14 +73,14 @@ static void solve(const Trials *trials, LoopPressures *probed, const Series *ser
 
 // Starts again where the loop's µops call for another form, and gives more placements to the series whose
 // readings are in doubt.
-static void ask_for_more(const LoopPressures *probed, Series *series) {
+static void ask_for_more(const LoopPressures *probed, TrialSeries *series) {
     const SetPressures *found = &probed->pressures;
     bool surprising = doubts_has_many_uops(probed->loop, probed->structure, found);
     for (UnitKind set = 0; set < UNIT_COUNT; set++) {
         if (corrections_are_needed(probed, series, set) ||
             (series[set].count &&
              doubts_exceeds_limit(probed->loop, probed->structure, set, found->confined[set]))) {
-            Series better = plan_series(probed, set, found);
+            TrialSeries better = plan_series(probed, set, found);
             series[set] = better.form == series[set].form ? series[set] : better;
             surprising &= set == UNIT_SLOTS;
         }
@@ -96,7 +96,7 @@ static void ask_for_more(const LoopPressures *probed, Series *series) {
 }
 
 bool pressure_measure(Trials *trials, LoopPressures *loops, size_t count, Error *error) {
-    Series(*series)[UNIT_COUNT] = arena_allocate(trials->arena, count * sizeof *series);
+    TrialSeries(*series)[UNIT_COUNT] = arena_allocate(trials->arena, count * sizeof *series);
     for (size_t i = 0; i < count; i++) {
         for (UnitKind set = 0; set < UNIT_COUNT; set++) {
             loops[i].pressures.own[set] = pressure_missing("it is no set of ports");

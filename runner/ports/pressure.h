@@ -2,17 +2,6 @@
 // for. docs/probe.md explains the method.
 #pragma once
 
-#include "ports/empty.h"
-#include "ports/series.h"
-#include "ports/solver.h"
-#include "ports/structure.h"
-
-typedef struct {
-    const ProbedLoop *loop;
-    const Blockers *blockers;
-    const CoreStructure *structure;
-    const EmptyLoop *empty; // one for each LoopClosing
-    SetPressures pressures; // the result; `confined` also has the issue slots
-} LoopPressures;
+#include "ports/loop_pressures.h"
 
 bool pressure_measure(Trials *trials, LoopPressures *loops, size_t count, Error *error);

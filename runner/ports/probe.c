@@ -4,6 +4,7 @@
 #include "code/build.h"
 #include "ports/bound.h"
 #include "ports/labels.h"
+#include "ports/pressure.h"
 #include "ports/selftest.h"
 #include "scheduler/tracing.h"
 

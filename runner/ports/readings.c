@@ -6,7 +6,7 @@
 static const double NEARLY_WHOLE = 0.12, MIN_ERROR = 0.1; // µops
 
 // Nothing reads lower than none. Any other reading needs a second that agrees with it.
-bool readings_are_settled(const Series *series) {
+bool readings_are_settled(const TrialSeries *series) {
     const SeriesReading *lowest = series_middle(series, 0);
     return fabs(lowest->uops) < series_tolerance(lowest->blockers) ||
            (series->count >= series->usual_trials && series_agreeing(series, 0) > 1 &&
@@ -14,7 +14,7 @@ bool readings_are_settled(const Series *series) {
              fabs(lowest->uops - round(lowest->uops)) <= series_tolerance(lowest->blockers)));
 }
 
-static Pressure pressure_of_cluster(const Trials *trials, const Series *series, size_t start) {
+static Pressure pressure_of_cluster(const Trials *trials, const TrialSeries *series, size_t start) {
     const SeriesReading *middle = series_middle(series, start);
     double spread = middle->uops - series->readings[start].uops;
     return (Pressure){
@@ -22,7 +22,7 @@ static Pressure pressure_of_cluster(const Trials *trials, const Series *series, 
         .error = fmax(fmax(MIN_ERROR, spread), middle->blockers * trials->quality.calibration_error)};
 }
 
-Pressure readings_lowest(const Trials *trials, const Series *series) {
+Pressure readings_lowest(const Trials *trials, const TrialSeries *series) {
     if (!series->count)
         return pressure_missing(series->problem);
     const SeriesReading *lowest = series->readings;
@@ -36,7 +36,7 @@ Pressure readings_lowest(const Trials *trials, const Series *series) {
     return pressure_missing(series->count < MIN_TRIALS ? series->problem : "the placements disagree");
 }
 
-Pressure readings_most_common(const Trials *trials, const Series *series) {
+Pressure readings_most_common(const Trials *trials, const TrialSeries *series) {
     size_t start = series_most_common(series);
     return start < series->count ? pressure_of_cluster(trials, series, start)
                                  : pressure_missing("the placements disagree");

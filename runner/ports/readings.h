@@ -6,7 +6,7 @@
 
 enum { MIN_TRIALS = 3 }; // for any reading but none
 
-// For Series.is_settled: whether more trials are unlikely to change the lowest reading.
-bool readings_are_settled(const Series *series);
-Pressure readings_lowest(const Trials *trials, const Series *series);
-Pressure readings_most_common(const Trials *trials, const Series *series);
+// For TrialSeries.is_settled: whether more trials are unlikely to change the lowest reading.
+bool readings_are_settled(const TrialSeries *series);
+Pressure readings_lowest(const Trials *trials, const TrialSeries *series);
+Pressure readings_most_common(const Trials *trials, const TrialSeries *series);

@@ -22,8 +22,8 @@ typedef struct {
     const Blockers *blockers;
     CoreStructure *structure;
     FormWidths widths;
-    size_t defining[UNIT_COUNT];                     // each kind's form, or NO_FORM
-    Series (*many)[UNIT_COUNT], (*lone)[UNIT_COUNT]; // by the blockers' form and the guests' kind
+    size_t defining[UNIT_COUNT];                          // each kind's form, or NO_FORM
+    TrialSeries (*many)[UNIT_COUNT], (*lone)[UNIT_COUNT]; // by the blockers' form and the guests' kind
 } SelfTest;
 
 static UnitKind kind_of(size_t form) {
@@ -43,29 +43,29 @@ static bool holds(const SelfTest *test, UnitKind kind, UnitKind other) {
 }
 
 // They have read as all or none, beside the loop's own µops.
-static bool many_are_settled(const Series *series) {
+static bool many_are_settled(const TrialSeries *series) {
     double uops = series->readings->uops,
            own = uops - (uops > series->expected + MANY_GUESTS - NOISE ? MANY_GUESTS : 0);
     return series->tried >= MAX_GUEST_TRIALS || own < series->expected + NOISE;
 }
 
-static bool lone_is_settled(const Series *series) {
+static bool lone_is_settled(const TrialSeries *series) {
     return series->tried >= MAX_GUEST_TRIALS || series->readings->uops < series->expected + NOISE;
 }
 
-static Series guests_among(const SelfTest *test, size_t form, UnitKind guest, double count) {
+static TrialSeries guests_among(const SelfTest *test, size_t form, UnitKind guest, double count) {
     size_t guest_form = test->defining[guest];
-    return (Series){test->empty,
-                    test->blockers,
-                    form,
-                    .rate = test->widths.forms[form].whole,
-                    .min_cycles = GUEST_CYCLES,
-                    .guest = {guest_form, fmax(count, 1 + arch_blocker_forms[guest_form].extra_uops)},
-                    .min_trials = 1};
+    return (TrialSeries){test->empty,
+                         test->blockers,
+                         form,
+                         .rate = test->widths.forms[form].whole,
+                         .min_cycles = GUEST_CYCLES,
+                         .guest = {guest_form, fmax(count, 1 + arch_blocker_forms[guest_form].extra_uops)},
+                         .min_trials = 1};
 }
 
 static void ask_many(SelfTest *test, size_t form, UnitKind guest) {
-    Series *series = &test->many[form][guest];
+    TrialSeries *series = &test->many[form][guest];
     if (series->rate > 0)
         return;
     *series = guests_among(test, form, guest, MANY_GUESTS);
@@ -81,7 +81,7 @@ static bool run_asked(SelfTest *test, Error *error) {
 
 // What each of many guests read; NAN if they were not measured.
 static double cost_of_many(const SelfTest *test, size_t form, UnitKind guest) {
-    const Series *series = &test->many[form][guest];
+    const TrialSeries *series = &test->many[form][guest];
     return series->count ? (series->readings->uops - series->expected) / MANY_GUESTS : NAN;
 }
 
@@ -158,7 +158,7 @@ static void note_held(SelfTest *test) {
     KindPorts *kinds = test->structure->map.kinds;
     for (UnitKind kind = 0; kind < UNIT_COUNT; kind++) {
         for (UnitKind guest = 0; has_ports(test, kind) && guest < UNIT_COUNT; guest++) {
-            const Series *series = &test->many[test->defining[kind]][guest];
+            const TrialSeries *series = &test->many[test->defining[kind]][guest];
             if (series->rate > 0 && !series->count)
                 kinds[kind].unavailable = series->problem;
             kinds[kind].holds |= (KindSet)holds_guests(test, kind, guest) << guest;
@@ -228,7 +228,7 @@ static bool find_held_sets(SelfTest *test, Error *error) {
 static void ask_for_lone_guests(SelfTest *test, size_t form) {
     UnitKind kind = kind_of(form);
     for (UnitKind guest = 0; guest < UNIT_COUNT; guest++) {
-        Series *series = &test->lone[form][guest];
+        TrialSeries *series = &test->lone[form][guest];
         if (!is_set(test, guest) || !holds(test, kind, guest))
             continue;
         *series = guests_among(test, form, guest, 1);
@@ -243,7 +243,7 @@ static bool judge_form(SelfTest *test, size_t form) {
     FormRecord record = {.rate = test->widths.forms[form].whole};
     bool is_true = true;
     for (UnitKind guest = 0; guest < UNIT_COUNT; guest++) {
-        const Series *many = &test->many[form][guest], *lone = &test->lone[form][guest];
+        const TrialSeries *many = &test->many[form][guest], *lone = &test->lone[form][guest];
         bool held = holds(test, kind, guest);
         if (!is_set(test, guest))
             continue;
@@ -313,7 +313,7 @@ static double share_of_losses(const SelfTest *test) {
     double lost = 0, all = 0;
     for (size_t form = 0; form < arch_blocker_form_count; form++) {
         for (UnitKind guest = 0; test->structure->forms[form].rate > 0 && guest < UNIT_COUNT; guest++) {
-            const Series *series = &test->many[form][guest];
+            const TrialSeries *series = &test->many[form][guest];
             if (series->count && !(test->structure->forms[form].excess[guest] > 0)) {
                 lost += (double)(series->count - series_agreeing(series, 0));
                 all += (double)series->count;
@@ -325,7 +325,7 @@ static double share_of_losses(const SelfTest *test) {
 
 bool selftest_run(Trials *trials, const ProbedLoop *empty, const Blockers *blockers, CoreStructure *structure,
                   Error *error) {
-    size_t bytes = arch_blocker_form_count * sizeof(Series[UNIT_COUNT]);
+    size_t bytes = arch_blocker_form_count * sizeof(TrialSeries[UNIT_COUNT]);
     SelfTest test = {trials,
                      empty,
                      blockers,

@@ -11,7 +11,7 @@ double series_tolerance(double blockers) {
     return fmax(MIN_TOLERANCE, NOISE * blockers);
 }
 
-size_t series_agreeing(const Series *series, size_t start) {
+size_t series_agreeing(const TrialSeries *series, size_t start) {
     const SeriesReading *first = &series->readings[start];
     size_t count = 1;
     while (start + count < series->count &&
@@ -21,11 +21,11 @@ size_t series_agreeing(const Series *series, size_t start) {
     return count;
 }
 
-const SeriesReading *series_middle(const Series *series, size_t start) {
+const SeriesReading *series_middle(const TrialSeries *series, size_t start) {
     return &series->readings[start + (series_agreeing(series, start) - 1) / 2];
 }
 
-size_t series_most_common(const Series *series) {
+size_t series_most_common(const TrialSeries *series) {
     enum { MIN_VOTES = 4, MIN_LEAD = 3 };
     size_t best = 0, votes = 0, runner_up = 0;
     for (size_t start = 0; start < series->count; start++) {
@@ -44,7 +44,7 @@ size_t series_most_common(const Series *series) {
 
 // Some schedules round a trip up to whole cycles. So the blockers beyond a whole number of cycles are those
 // that would fill the last cycle if the loop had as many µops as its lowest reading, or one or two fewer.
-static double odd_blockers(const Series *series) {
+static double odd_blockers(const TrialSeries *series) {
     static const double fewer[] = {2, 1, 0};
     if (series->votes || !series->count)
         return (double)series->tried;
@@ -53,7 +53,7 @@ static double odd_blockers(const Series *series) {
 }
 
 // The trials differ in length, since a loop that the blockers do not outlast reads higher with fewer of them.
-static Trial next_trial(const Series *series) {
+static Trial next_trial(const TrialSeries *series) {
     static const double lengths[MAX_PLACEMENTS] = {1, 1.55, 1.2, 2, 1.35, 2.6, 1.1, 1.8};
     double cycles = ceil(series->min_cycles * lengths[series->tried % MAX_PLACEMENTS]);
     if (cycles * series->rate > MAX_BLOCKERS)
@@ -71,7 +71,7 @@ static int compare_readings(const void *a, const void *b) {
     return (difference > 0) - (difference < 0);
 }
 
-static void add_reading(Series *series, const Trial *trial, double stretch) {
+static void add_reading(TrialSeries *series, const Trial *trial, double stretch) {
     const BlockerShare *shares = trial->insertion.shares;
     if (trial->problem) {
         series->problem = trial->problem;
@@ -83,7 +83,7 @@ static void add_reading(Series *series, const Trial *trial, double stretch) {
     qsort(series->readings, series->count, sizeof *series->readings, compare_readings);
 }
 
-static size_t trials_wanted(const Series *series) {
+static size_t trials_wanted(const TrialSeries *series) {
     if (!(series->rate > 0) || series->tried >= (series->votes ? MAX_VOTING_PLACEMENTS : MAX_PLACEMENTS) ||
         series->tried - series->count >= MAX_FAILURES)
         return 0;
@@ -94,11 +94,11 @@ static size_t trials_wanted(const Series *series) {
     return !series->count || !series->is_settled(series);
 }
 
-bool series_run(Trials *trials, Series *list, size_t count, double stretch, Error *error) {
+bool series_run(Trials *trials, TrialSeries *list, size_t count, double stretch, Error *error) {
     for (;;) {
-        Series **owners = NULL;
+        TrialSeries **owners = NULL;
         size_t first = trials->count, added = 0;
-        for (Series *series = list; series < list + count; series++) {
+        for (TrialSeries *series = list; series < list + count; series++) {
             for (size_t wanted = trials_wanted(series); wanted; wanted--, series->tried++) {
                 trials_add(trials, next_trial(series));
                 *PUSH(trials->arena, owners, added) = series;
@@ -113,11 +113,11 @@ bool series_run(Trials *trials, Series *list, size_t count, double stretch, Erro
     }
 }
 
-double series_refit(Arena *arena, Series *list, size_t count, double stretch) {
+double series_refit(Arena *arena, TrialSeries *list, size_t count, double stretch) {
     enum { MIN_READINGS = 12, FEW_BLOCKERS = 80 }; // with few, it is plain which whole number is meant
     double *ratios = NULL;
     size_t ratio_count = 0;
-    for (const Series *series = list; series < list + count; series++)
+    for (const TrialSeries *series = list; series < list + count; series++)
         for (const SeriesReading *at = series->readings; at < series->readings + series->count; at++)
             if (series->loop->is_regular && at->blockers <= FEW_BLOCKERS)
                 *PUSH(arena, ratios, ratio_count) =
@@ -125,7 +125,7 @@ double series_refit(Arena *arena, Series *list, size_t count, double stretch) {
     if (ratio_count < MIN_READINGS)
         return stretch;
     double ratio = stats_median(ratios, ratio_count);
-    for (Series *series = list; series < list + count; series++) {
+    for (TrialSeries *series = list; series < list + count; series++) {
         for (SeriesReading *at = series->readings; at < series->readings + series->count; at++)
             at->uops = (at->blockers + at->uops) / ratio - at->blockers;
         qsort(series->readings, series->count, sizeof *series->readings, compare_readings);

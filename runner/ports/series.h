@@ -12,7 +12,7 @@ typedef struct {
     double uops, blockers; // in a trip
 } SeriesReading;
 
-typedef struct Series {
+typedef struct TrialSeries {
     const ProbedLoop *loop;
     const Blockers *blockers;
     size_t form;        // of the blockers
@@ -25,24 +25,24 @@ typedef struct Series {
     // These two are for is_settled.
     size_t usual_trials;
     double expected;
-    bool (*is_settled)(const struct Series *series);
+    bool (*is_settled)(const struct TrialSeries *series);
 
     size_t tried, count;
     SeriesReading readings[MAX_VOTING_PLACEMENTS]; // lowest first
     const char *problem;                           // of the latest trial that gave no reading
-} Series;
+} TrialSeries;
 
 // Adds trials until each series is settled, has had all its placements, or cannot be run.
 // `stretch` is a trial's measured time over its true time.
-bool series_run(Trials *trials, Series *list, size_t count, double stretch, Error *error);
+bool series_run(Trials *trials, TrialSeries *list, size_t count, double stretch, Error *error);
 // The stretch drifts by a few parts in a thousand. This scales all readings by the one factor that brings
 // those of regular loops nearest to whole numbers, and returns the new stretch.
-double series_refit(Arena *arena, Series *list, size_t count, double stretch);
+double series_refit(Arena *arena, TrialSeries *list, size_t count, double stretch);
 // How far a reading with this many blockers may be off by noise alone.
 double series_tolerance(double blockers);
 // How many readings from `start` on agree with that one.
-size_t series_agreeing(const Series *series, size_t start);
+size_t series_agreeing(const TrialSeries *series, size_t start);
 // The median of those.
-const SeriesReading *series_middle(const Series *series, size_t start);
+const SeriesReading *series_middle(const TrialSeries *series, size_t start);
 // Where the readings start that agree with clearly more others than any of the rest do; or series->count.
-size_t series_most_common(const Series *series);
+size_t series_most_common(const TrialSeries *series);

@@ -19,36 +19,38 @@ static bool may_count_twice(const LoopPressures *probed, UnitKind a, UnitKind b)
            pressure_is_positive(probed->pressures.own[b]);
 }
 
-static bool is_low_twice(const Series *series) {
+static bool is_low_twice(const TrialSeries *series) {
     return series->count > 1 && series->readings[1].uops < series->expected;
 }
 
-static bool union_is_settled(const Series *series) {
+static bool union_is_settled(const TrialSeries *series) {
     return is_low_twice(series) || series->count >= MIN_TRIALS + (series->readings->uops < series->expected);
 }
 
 // A reading is too low only by noise, so two below the sum of the two sets' µops prove that they share one.
-static Series plan_union(const LoopPressures *probed, const Series *series, UnitKind a, UnitKind b) {
+static TrialSeries plan_union(const LoopPressures *probed, const TrialSeries *series, UnitKind a,
+                              UnitKind b) {
     const KindPorts *kinds = probed->structure->map.kinds;
-    Series both = {probed->loop,
-                   probed->blockers,
-                   series[a].form,
-                   .rate = probed->structure->unions[a][b],
-                   .min_cycles = series[a].min_cycles,
-                   .guest.form = series[b].form,
-                   .second_part = (double)kinds[b].count / (kinds[a].count + kinds[b].count),
-                   .min_trials = 1,
-                   .expected = -0.5,
-                   .is_settled = union_is_settled};
+    TrialSeries both = {probed->loop,
+                        probed->blockers,
+                        series[a].form,
+                        .rate = probed->structure->unions[a][b],
+                        .min_cycles = series[a].min_cycles,
+                        .guest.form = series[b].form,
+                        .second_part = (double)kinds[b].count / (kinds[a].count + kinds[b].count),
+                        .min_trials = 1,
+                        .expected = -0.5,
+                        .is_settled = union_is_settled};
     for (UnitKind set = 0; set < UNIT_COUNT; set++)
         if ((kinds[a].holds | kinds[b].holds) >> set & 1 && pressure_is_positive(probed->pressures.own[set]))
             both.expected += probed->pressures.own[set].value;
     return both;
 }
 
-bool unions_check(Trials *trials, LoopPressures *probed, const Series *series, double stretch, Error *error) {
+bool unions_check(Trials *trials, LoopPressures *probed, const TrialSeries *series, double stretch,
+                  Error *error) {
     const PortMap *map = &probed->structure->map;
-    Series *unions = NULL;
+    TrialSeries *unions = NULL;
     UnitKind pairs[UNIT_COUNT * UNIT_COUNT][2];
     size_t count = 0;
     for (UnitKind b = 0; b < UNIT_COUNT; b++) {

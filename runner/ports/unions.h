@@ -1,7 +1,8 @@
 // Looks for µops that two overlapping sets have both counted.
 #pragma once
 
-#include "ports/pressure.h"
+#include "ports/loop_pressures.h"
 
 // Withdraws the values of such sets. `series` has the loop's series for each set.
-bool unions_check(Trials *trials, LoopPressures *probed, const Series *series, double stretch, Error *error);
+bool unions_check(Trials *trials, LoopPressures *probed, const TrialSeries *series, double stretch,
+                  Error *error);

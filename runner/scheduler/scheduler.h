@@ -3,26 +3,12 @@
 // order.
 #pragma once
 
-#include "worker/supervisor.h"
+#include "scheduler/state.h"
 
 // The note of a point whose pointer chase starts from the same place in every sample.
 #define CHASE_RESTARTS                                                                                      \
     "every sample restarts the chase, so this measures a few cached lines, not the whole buffer; name the " \
     "pointer's register as the data's `cursor`, or in C keep the position in a global"
-
-// What lasts from one measurement of a run to the next.
-typedef struct {
-    const Host *host;
-    SamplerState sampling;
-    size_t core; // the index of the core that was last found quiet
-    size_t jobs; // how many cores measure at once
-    uint64_t seed;
-    bool quick;
-    Supervision supervision;
-    // Work is counted in points of typical cost. These are the whole run's, that of the measurements which
-    // have not begun, and the current measurement's.
-    double total_work, work_left, work;
-} Scheduler;
 
 typedef struct {
     const Program *programs; // one for each point

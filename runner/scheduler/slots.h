@@ -1,7 +1,7 @@
 // Hands the run's state of sampling to the workers, and takes it back.
 #pragma once
 
-#include "scheduler/scheduler.h"
+#include "scheduler/state.h"
 
 // Creates the shared memory for the jobs, with the run's cores and seed.
 SharedMemory *slots_create(const Scheduler *scheduler, const JobList *list, int *descriptor, Error *error);

@@ -12,8 +12,8 @@ typedef struct {
     // What a µop of the second kind takes from the first kind's blockers beyond its due, in µops. Where
     // either is an extract, that holds only for blockers that write a general register.
     double excess[UNIT_COUNT][UNIT_COUNT];
-    UnitKind doubled;      // a kind whose blocker has two µops, or UNIT_SLOTS
     double first_nop_rate; // the first form for the slots runs no faster than this; 0 for no such limit
+    UnitKind doubled;      // a kind whose blocker has two µops, or UNIT_SLOTS
     bool fuses_first_nops; // two of that form take one slot
 } SimulatedCore;
 
