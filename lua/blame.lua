@@ -84,12 +84,8 @@ end
 ---@param place Place
 ---@return string
 function blame.text(place)
-  for number, text in lines_of(place.file) do
-    if number == place.line then
-      return text
-    end
-  end
-  return ""
+  local _, lines = lines_of(place.file)
+  return lines[place.line] or ""
 end
 
 local MAX_LISTED_NAMES = 40

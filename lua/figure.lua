@@ -5,6 +5,7 @@ local measurement = require "measurement"
 local native = require "native"
 local query = require "query"
 local sandbox = require "sandbox"
+local selection = require "selection"
 
 local figure = {}
 
@@ -106,9 +107,9 @@ local function varying(place, subject, domains, where)
     check.key(blame.key(place, "where"), subject .. ": `where`", domains, key)
   end
   for _, key in ipairs(sandbox.keys(domains)) do
-    local count = 0
+    local count, meets = 0, where[key] ~= nil and selection.predicate(where[key])
     for _, value in ipairs(domains[key]) do
-      count = count + ((where[key] == nil or query.meets(value, where[key])) and 1 or 0)
+      count = count + ((not meets or meets(value)) and 1 or 0)
     end
     if count == 0 then
       blame.fail(blame.key(place, "where"), "%s: no point has %s = %s", subject, key, check.describe(where[key]))
@@ -123,7 +124,7 @@ local function metric_names(place, subject, cell)
   local given = type(cell.metric) == "table" and cell.metric or { type(cell.metric) == "string" and cell.metric or nil }
   local known = { "cycles", "ns", table.unpack(cell.measured.counters) }
   for _, name in ipairs(given) do
-    if not native.is_metric(name) and not query.meets(name, known) then
+    if not native.is_metric(name) and not selection.predicate(known)(name) then
       local hint = blame.suggest(name, known, "`%s`")
       blame.fail(blame.key(place, "metric"), "%s: there is no metric `%s`%s", subject, name, hint)
     end
@@ -137,7 +138,7 @@ local function name_baseline(place, subject, domains, relative_to)
   for i, key in ipairs(sandbox.keys(relative_to)) do
     local value = relative_to[key]
     check.key(place, subject, domains, key)
-    if not query.meets(value, domains[key]) then
+    if not selection.predicate(domains[key])(value) then
       blame.fail(place, "%s: no point has %s = %s; give one value", subject, key, check.describe(value))
     end
     parts[i] = key == "kernel" and value or ("%s=%s"):format(key, check.plain(value))
@@ -150,26 +151,24 @@ end
 
 --- The row of the baseline's point that matches `row` in every other key.
 function figure.baseline_row(cell, row)
-  local results, conditions = cell.measured.results, {}
   if not cell.baseline_rows[row] then
-    for _, source in ipairs { results.rows[row], cell.relative_to } do
-      for key, value in pairs(source) do
-        conditions[key] = value
-      end
+    local conditions = query.fields(cell.measured.results, row)
+    for key, value in pairs(cell.relative_to) do
+      conditions[key] = value
     end
-    cell.baseline_rows[row] = query.select(results, conditions)[1]
+    cell.baseline_rows[row] = query.select(cell.measured.results, conditions)[1]
   end
   return cell.baseline_rows[row]
 end
 
 --- A copy of `where` that also keeps an axis within a range.
 local function narrowed(where, axis, range)
-  local result = {}
+  local result, meets = {}, where[axis] ~= nil and selection.predicate(where[axis])
   for key, condition in pairs(where) do
     result[key] = condition
   end
   result[axis] = function(value)
-    return value >= range[1] and value <= range[2] and (where[axis] == nil or query.meets(value, where[axis]))
+    return value >= range[1] and value <= range[2] and (not meets or meets(value))
   end
   return result
 end

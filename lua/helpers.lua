@@ -1,6 +1,7 @@
 -- The functions that a script gets for computing values: ranges, fills, NOPs and averages. None adds to the report.
 local blame = require "blame"
 local check = require "check"
+local deferred = require "deferred"
 local limits = require "limits"
 
 local helpers = {}
@@ -82,9 +83,9 @@ local function values_of(word, points, metric)
   if type(points) ~= "table" or #points == 0 then
     blame.fail(blame.caller(), "%s needs a list of at least one point", word)
   end
-  local values = {}
+  local values, is_function = {}, type(metric) == "function"
   for i, point in ipairs(points) do
-    if type(metric) == "function" then
+    if is_function then
       values[i] = metric(point)
     else
       values[i] = type(point) == "number" and point or point[metric or "cycles"]
@@ -93,7 +94,18 @@ local function values_of(word, points, metric)
   return values
 end
 
+--- The runner's average of a metric over a list from `all` that the script has not looked into, or else nil.
+local function runner_average(word, points, metric)
+  local source = deferred.sources[points]
+  return source and source.count > 0 and type(metric or "") == "string" and source.average(word, metric or "cycles")
+    or nil
+end
+
 function helpers.mean(points, metric)
+  local average = runner_average("mean", points, metric)
+  if average then
+    return average
+  end
   local sum = 0
   for _, value in ipairs(values_of("mean", points, metric)) do
     sum = sum + value
@@ -102,6 +114,10 @@ function helpers.mean(points, metric)
 end
 
 function helpers.median(points, metric)
+  local average = runner_average("median", points, metric)
+  if average then
+    return average
+  end
   local values = values_of("median", points, metric)
   table.sort(values)
   return (values[(#values + 1) // 2] + values[#values // 2 + 1]) / 2

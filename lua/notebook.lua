@@ -203,8 +203,8 @@ function notebook.resolve(measurement_number, kernel_number, choices)
   return kernel.resolve(measured.kernels[kernel_number], point, host)
 end
 
-function notebook.bind(measurement_number, handle, rows)
-  measured_list[measurement_number].results = query.bind(measured_list[measurement_number], handle, rows)
+function notebook.bind(measurement_number, handle, columns)
+  measured_list[measurement_number].results = query.bind(measured_list[measurement_number], handle, columns)
 end
 
 --- The rows that a figure shows.
@@ -247,15 +247,17 @@ function notebook.call(cell_number, key)
   return call(cell, key, RESULT_TYPES[key])
 end
 
+local function figure_value(cell, row, name)
+  return name and query.point(cell.measured.results, row)[name] or call(cell, "metric", "number", row)
+end
+
 --- What a figure shows for a point: the metric called `name`, or else its function's result, over the baseline's if
 --- the figure has one.
 function notebook.metric(cell_number, row, name)
   local cell = cells[cell_number]
   blame.current = cell.place
-  local function value(of_row)
-    return name and query.point(cell.measured.results, of_row)[name] or call(cell, "metric", "number", of_row)
-  end
-  return cell.relative_to and value(row) / value(figure.baseline_row(cell, row)) or value(row)
+  local value = figure_value(cell, row, name)
+  return cell.relative_to and value / figure_value(cell, figure.baseline_row(cell, row), name) or value
 end
 
 return notebook

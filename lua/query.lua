@@ -1,112 +1,89 @@
 -- What claims, figures and prose can ask of a measurement once it has results.
 local blame = require "blame"
 local check = require "check"
+local deferred = require "deferred"
 local native = require "native"
 local sandbox = require "sandbox"
+local selection = require "selection"
 
 local query = {}
 
---- A measurement's points, indexed for queries. A "row" is a point's number, from 1.
+--- A measurement's points, as queries see them. A "row" is a point's number, from 1.
 ---@class Results
 ---@field measured Measured
 ---@field handle userdata the runner's own measurement
----@field rows table[] each point's kernel and axes
+---@field columns table<string, any[]> for `kernel` and for each axis, each row's value
 ---@field points table[] the tables that the script gets for the rows, each made when first needed
----@field all_rows integer[]
----@field index table<string, table<any, integer[]>> for each key and value, the rows that have it
+---@field all Selection
 
---- A value as it comes back from CSV, which keeps 15 digits of a fraction. Without this, 1/3 would match no point.
-local function as_stored(value)
-  local is_fraction = math.type(value) == "float" and check.is_finite(value) and value % 1 ~= 0
-  return is_fraction and tonumber(("%.15g"):format(value)) or value
-end
+--- What queries keep in a selection, so that asking again costs nothing.
+---@class Selection
+---@field quiet? Selection what `all`, `fastest` and `slowest` use of it
+---@field source? ListSource for `all`
+---@field fastest? Choice
+---@field slowest? Choice
+---@field pairings? table<Selection, table<string, Pairing>> for `ratio`, by the selection `to` and the axis
 
---- Whether a value meets a condition: a value, a list or a predicate.
-function query.meets(value, condition)
-  if type(condition) == "function" then
-    return condition(value)
-  elseif type(condition) == "table" then
-    for _, listed in ipairs(condition) do
-      if as_stored(listed) == as_stored(value) then
-        return true
-      end
-    end
-    return false
+--- The kernel and the axes of a row.
+---@param results Results
+---@return table
+function query.fields(results, row)
+  local fields = {}
+  for key, column in pairs(results.columns) do
+    fields[key] = column[row]
   end
-  return as_stored(value) == as_stored(condition)
+  return fields
 end
 
 --- A point as the script sees it. Each metric is fetched from the runner when the script reads it, which is how the
 --- runner learns what a claim depends on.
 ---@param results Results
----@param held_out boolean whether to leave out the repetitions on which `fastest` or `slowest` chose the point
-local function point_view(results, row, held_out)
-  local function read(origin)
-    return function(_, name)
-      return native.metric(results.handle, row, name, origin, held_out)
-    end
-  end
-  local point, plain = {}, read(nil)
-  for key, value in pairs(results.rows[row]) do
-    point[key] = value
-  end
-  return setmetatable(point, {
-    __index = function(_, name)
-      if name == "traced" or name == "probed" or name == "modelled" then
-        return setmetatable({}, { __index = read(name) })
-      end
-      return plain(point, name)
-    end,
-  })
-end
-
----@param results Results
 function query.point(results, row)
-  results.points[row] = results.points[row] or point_view(results, row, false)
-  return results.points[row]
+  local point = results.points[row]
+  if not point then
+    local meta = { __index = native.metrics(results.handle, row), __newindex = deferred.rawset }
+    point = setmetatable(query.fields(results, row), meta)
+    results.points[row] = point
+  end
+  return point
 end
 
---- Indexes the rows that the runner has for a measurement.
+---@param measured Measured
+---@param columns table<string, any[]>
 ---@return Results
-function query.bind(measured, handle, rows)
-  local results = { measured = measured, handle = handle, rows = rows, points = {}, index = {}, all_rows = {} }
-  for row, fields in ipairs(rows) do
-    results.all_rows[row] = row
-    for key, value in pairs(fields) do
-      results.index[key] = results.index[key] or {}
-      results.index[key][value] = results.index[key][value] or {}
-      table.insert(results.index[key][value], row)
-    end
+function query.bind(measured, handle, columns)
+  local all = {}
+  for row = 1, #columns.kernel do
+    all[row] = row
   end
-  return results
+  return { measured = measured, handle = handle, columns = columns, points = {}, all = all }
 end
 
---- The rows that meet all the conditions. Only the shortest list that the index has for any of them is searched.
+--- Raises an error for the first key that is unknown, or that names a kernel which the measurement lacks.
 ---@param results Results
----@return integer[] rows
+local function check_conditions(results, conditions)
+  for _, key in ipairs(sandbox.keys(conditions)) do
+    if not results.columns[key] then
+      check.key(blame.caller(), ('measurement "%s"'):format(results.measured.name), results.columns, key)
+    elseif key == "kernel" and not selection.by_values(results.all, results.columns, { kernel = conditions[key] }) then
+      blame.fail(blame.caller(), '"%s" has no kernel %s', results.measured.name, check.describe(conditions[key]))
+    end
+  end
+end
+
+--- The rows that meet all the conditions.
+---@param results Results
+---@return Selection
 function query.select(results, conditions)
-  local candidates, matches = results.all_rows, {}
-  local keys = sandbox.keys(conditions or {})
-  for _, key in ipairs(keys) do
-    local condition = conditions[key]
-    if not results.index[key] then
-      check.key(blame.caller(), ('measurement "%s"'):format(results.measured.name), results.index, key)
-    elseif type(condition) ~= "table" and type(condition) ~= "function" then
-      local having = results.index[key][as_stored(condition)] or {}
-      if key == "kernel" and #having == 0 then
-        blame.fail(blame.caller(), '"%s" has no kernel %s', results.measured.name, check.describe(condition))
-      end
-      candidates = #having < #candidates and having or candidates
-    end
+  if not conditions then
+    return results.all
   end
-  for _, row in ipairs(candidates) do
-    local met = true
-    for _, key in ipairs(keys) do
-      met = met and query.meets(results.rows[row][key], conditions[key])
-    end
-    matches[#matches + 1] = met and row or nil
+  local found, has_others = selection.by_values(results.all, results.columns, deferred.fill(conditions))
+  if not found then
+    check_conditions(results, conditions)
+    return {}
   end
-  return matches
+  return has_others and selection.by_others(found, results.columns, conditions) or found
 end
 
 --- A query as the script wrote it, for an error message.
@@ -119,16 +96,20 @@ local function describe(results, word, conditions)
 end
 
 --- As query.select, but leaves out the noisy points, with a note, if they are at most a tenth of the matches.
+---@return Selection
 local function select_quiet(results, conditions)
-  local rows, quiet = query.select(results, conditions), {}
-  for _, row in ipairs(rows) do
-    quiet[#quiet + 1] = not native.is_noisy(results.handle, row) and row or nil
+  local rows = query.select(results, conditions)
+  if not rows.quiet then
+    local quiet = {}
+    for _, row in ipairs(rows) do
+      quiet[#quiet + 1] = not native.is_noisy(results.handle, row) and row or nil
+    end
+    rows.quiet = (#quiet == #rows or (#rows - #quiet) * 10 > #rows) and rows or quiet
   end
-  if #quiet == #rows or (#rows - #quiet) * 10 > #rows then
-    return rows
+  if rows.quiet ~= rows then
+    native.note("left out " .. #rows - #rows.quiet .. " noisy of " .. #rows .. " points")
   end
-  native.note(("left out %d noisy of %d points"):format(#rows - #quiet, #rows))
-  return quiet
+  return rows.quiet
 end
 
 --- The methods that a script calls on a measurement, as in `m:at { ... }`.
@@ -142,12 +123,32 @@ function query.methods.at(results, conditions)
   return query.point(results, rows[1])
 end
 
-function query.methods.all(results, conditions)
-  local points = {}
-  for i, row in ipairs(select_quiet(results, conditions)) do
-    points[i] = query.point(results, row)
+---@param results Results
+---@param rows Selection
+---@return ListSource
+local function list_source(results, rows)
+  local source, averages = { count = #rows }, { mean = {}, median = {} }
+  function source.fill(list)
+    local points = results.points
+    for i = 1, #rows do
+      list[i] = points[rows[i]] or query.point(results, rows[i])
+    end
   end
-  return points
+  function source.average(word, metric)
+    if results.columns[metric] or deferred.stored_names[metric] then
+      return nil
+    elseif averages[word][metric] == nil then
+      averages[word][metric] = native.average(results.handle, rows, word, metric) or false
+    end
+    return averages[word][metric] and averages[word][metric]() or nil
+  end
+  return source
+end
+
+function query.methods.all(results, conditions)
+  local rows = select_quiet(results, conditions)
+  rows.source = rows.source or list_source(results, rows)
+  return deferred.list(rows.source)
 end
 
 local RATIO_RULES = { of = check.table, to = check.table, across = check.name, metric = check.name }
@@ -183,8 +184,12 @@ local function row_at(results, conditions, axis, value)
   return rows[1]
 end
 
---- For each unit of sampling, its pairs of rows. Pairs with a noisy point are left out if they are at most a fifth.
-local function paired_rows(results, spec)
+--- For each unit of sampling, its pairs of rows.
+---@alias Pairing { [integer]: integer[][], note: string? }
+
+--- Pairs with a noisy point are left out if they are at most a fifth.
+---@return Pairing
+local function pair_rows(results, spec)
   local values, all, quiet, noisy = nil, {}, {}, 0
   for _, axis in ipairs(results.measured.axes) do
     values = axis.name == spec.across and axis.values or values
@@ -205,14 +210,38 @@ local function paired_rows(results, spec)
   if noisy == 0 or noisy * 5 > #values then
     return all
   end
-  native.note(("left out %d noisy of %d pairs"):format(noisy, #values))
+  quiet.note = ("left out %d noisy of %d pairs"):format(noisy, #values)
   return quiet
+end
+
+--- The rows of one side of a ratio, or nil unless single values on other axes than `across` select them.
+---@return Selection?
+local function plain_side(results, conditions, across)
+  if conditions and rawget(conditions, across) == nil and not getmetatable(conditions) then
+    local rows, has_others = selection.by_values(results.all, results.columns, conditions)
+    return not has_others and rows or nil
+  end
+end
+
+---@return Pairing
+local function pairing_of(results, spec)
+  local of, to = plain_side(results, spec.of, spec.across), plain_side(results, spec.to, spec.across)
+  if not (of and to and spec.across) then
+    return pair_rows(results, spec)
+  end
+  of.pairings = of.pairings or {}
+  of.pairings[to] = of.pairings[to] or {}
+  of.pairings[to][spec.across] = of.pairings[to][spec.across] or pair_rows(results, spec)
+  return of.pairings[to][spec.across]
 end
 
 function query.methods.ratio(results, fields)
   local spec = check.fields(blame.caller(), "`ratio`", RATIO_RULES, fields or {})
-  local metric, logarithms = spec.metric or "cycles", {}
-  for i, unit in ipairs(paired_rows(results, spec)) do
+  local metric, logarithms, pairing = spec.metric or "cycles", {}, pairing_of(results, spec)
+  if pairing.note then
+    native.note(pairing.note)
+  end
+  for i, unit in ipairs(pairing) do
     local over, under = 0, 0
     for _, pair in ipairs(unit) do
       over, under = over + query.point(results, pair[1])[metric], under + query.point(results, pair[2])[metric]
@@ -222,23 +251,36 @@ function query.methods.ratio(results, fields)
   return math.exp(native.sample_mean(logarithms, (metric == "cycles" or metric == "ns") and MIN_ERROR or 0))
 end
 
-for word, sign in pairs { fastest = -1, slowest = 1 } do
+---@class Choice
+---@field choose fun(varying: boolean?): integer gives the row
+---@field meta table the metatable of what the script gets
+
+--- The metrics come from one point, which is chosen once. A script that reads an axis is asking which point wins,
+--- and that can itself be uncertain, so for an axis the point is chosen again in every resample.
+---@param results Results
+---@param rows Selection
+---@return Choice
+local function choice_among(results, rows, word)
+  local choose = native.chooser(results.handle, rows, word)
+  local metrics = native.metrics(results.handle, choose(), #rows > 1)
+  local function read(point, name)
+    if results.columns[name] then
+      return results.columns[name][choose(true)]
+    end
+    return metrics(point, name)
+  end
+  return { choose = choose, meta = { __index = read } }
+end
+
+for _, word in ipairs { "fastest", "slowest" } do
   query.methods[word] = function(results, conditions)
     local rows = select_quiet(results, conditions)
     if #rows == 0 then
       blame.fail(blame.caller(), "%s matches no point", describe(results, word, conditions))
     end
-    -- The metrics come from one point, which is chosen once. A script that reads an axis is asking which point wins,
-    -- and that can itself be uncertain, so for an axis the point is chosen again in every resample.
-    local chosen = point_view(results, native.choose(results.handle, rows, sign), #rows > 1)
-    return setmetatable({}, {
-      __index = function(_, name)
-        if results.index[name] then
-          return results.rows[native.choose(results.handle, rows, sign, true)][name]
-        end
-        return chosen[name]
-      end,
-    })
+    rows[word] = rows[word] or choice_among(results, rows, word)
+    rows[word].choose() -- tells the runner that the result depends on all the rows
+    return setmetatable({}, rows[word].meta)
   end
 end
 

@@ -1,5 +1,7 @@
 -- The part of Lua that a notebook may use: no files, processes, clock or environment, and nothing that
 -- differs between two evaluations.
+local deferred = require "deferred"
+
 local sandbox = {}
 
 -- The types of key that have a repeatable order, and the order of those types.
@@ -21,7 +23,7 @@ local builtin_sort = table.sort
 ---@return any[] keys booleans, then numbers, then strings, each ascending
 function sandbox.keys(t)
   local keys = {}
-  for key in next, t do
+  for key in next, deferred.fill(t) do
     if not rank[type(key)] then
       error("a table keyed by a " .. type(key) .. " has no repeatable order; key it by a name, or use a list", 0)
     end
@@ -47,7 +49,7 @@ end
 
 local function ordered_next(t, previous)
   local best
-  for key in next, t do
+  for key in next, deferred.fill(t) do
     if not rank[type(key)] then
       return sandbox.keys(t) -- raises the error
     end
@@ -107,8 +109,7 @@ local function copy(library, changes)
   return result
 end
 
-local UNCHANGED_GLOBALS = [[assert error getmetatable ipairs pcall rawequal rawget rawlen rawset select tonumber type
-  xpcall _VERSION]]
+local UNCHANGED_GLOBALS = "assert error ipairs pcall rawequal select tonumber type xpcall _VERSION"
 
 --- Makes the table of globals for a script. Libraries are copied, so a script that alters one affects only itself.
 ---@param print_line fun(line: string)
@@ -131,7 +132,14 @@ function sandbox.create(print_line)
     }),
     pairs = ordered_pairs,
     next = ordered_next,
+    rawset = deferred.rawset,
   }
+  -- These pass over metamethods, so they would find a deferred list empty.
+  for name, raw in pairs { getmetatable = getmetatable, rawget = rawget, rawlen = rawlen } do
+    environment[name] = function(t, ...)
+      return raw(deferred.fill(t), ...)
+    end
+  end
   for name in UNCHANGED_GLOBALS:gmatch("%S+") do
     environment[name] = _G[name]
   end
@@ -155,7 +163,7 @@ function sandbox.create(print_line)
     if type(meta) == "table" and (rawget(meta, "__gc") or rawget(meta, "__mode")) then
       error("__gc and __mode depend on when memory is collected, so notebooks cannot use them", 2)
     end
-    return setmetatable(t, meta)
+    return setmetatable(deferred.fill(t), meta)
   end
   return environment
 end

@@ -33,5 +33,12 @@ const ScriptFile *interpreter_file(const Interpreter *interpreter);
 int native_open(lua_State *lua);
 // The functions of that module that read results.
 extern const luaL_Reg native_result_functions[];
+// Two of them, from aggregate.c.
+int native_chooser(lua_State *lua);
+int native_average(lua_State *lua);
+// The note that qualifies a traced value, or NULL.
+const char *native_traced_note(const Estimate *estimate);
+// Passes on the notes that go with reading this estimate of the point.
+void native_add_notes(EstimateReader *reader, const Point *point, const Estimate *estimate);
 // Whether some CPU has a metric of this name.
 bool native_is_metric(const Catalog *catalog, const char *name);

@@ -55,28 +55,75 @@ static const Point *point_argument(lua_State *lua, int index) {
     return &((const Measurement *)lua_touserdata(lua, 1))->points[lua_tointeger(lua, index) - 1];
 }
 
-// native.metric(measurement, row, name, origin, held_out)
+const char *native_traced_note(const Estimate *estimate) {
+    return estimate->origin == ORIGIN_TRACED && estimate->status == STATUS_OK ? estimate->note : NULL;
+}
+
+void native_add_notes(EstimateReader *reader, const Point *point, const Estimate *estimate) {
+    if (point->metric_note)
+        reader_note(reader, point->metric_note);
+    if (native_traced_note(estimate))
+        reader_note(reader, estimate->note);
+}
+
+// What one table of a point's metrics reads.
+typedef struct {
+    const Point *point;
+    Origin origin; // ORIGIN_COUNT for the point itself
+    bool held_out; // leave out the repetitions on which `fastest` or `slowest` chose the point
+} MetricSource;
+
+static int read_metric(lua_State *lua);
+
+static void push_metric_reader(lua_State *lua, MetricSource source) {
+    *(MetricSource *)lua_newuserdatauv(lua, sizeof source, 0) = source;
+    lua_pushcclosure(lua, read_metric, 1);
+}
+
+// If `name` is that of an origin, as in `point.traced`, this pushes a table of that origin's metrics.
+static bool push_origin_table(lua_State *lua, const MetricSource *source, const char *name) {
+    static const Origin origins[] = {ORIGIN_TRACED, ORIGIN_PROBED, ORIGIN_MODELLED};
+    for (size_t i = 0; source->origin == ORIGIN_COUNT && i < COUNT_OF(origins); i++) {
+        if (*name != *origin_names[origins[i]] || !text_equal(name, origin_names[origins[i]]))
+            continue;
+        lua_newtable(lua);
+        lua_createtable(lua, 0, 1);
+        push_metric_reader(lua, (MetricSource){source->point, origins[i], source->held_out});
+        lua_setfield(lua, -2, "__index");
+        lua_setmetatable(lua, -2);
+        return true;
+    }
+    return false;
+}
+
+// The __index of a point.
 static int read_metric(lua_State *lua) {
     Interpreter *interpreter = interpreter_of(lua);
-    const Point *point = point_argument(lua, 2);
-    const char *name = luaL_checkstring(lua, 3), *origin_name = lua_tostring(lua, 4);
-    Origin origin = 0;
-    while (origin < ORIGIN_COUNT && !text_equal(origin_names[origin], origin_name))
-        origin++;
+    const MetricSource *source = lua_touserdata(lua, lua_upvalueindex(1));
+    const Point *point = source->point;
+    const char *name = lua_tostring(lua, 2);
+    if (!name)
+        return luaL_error(lua, "the name of an axis or a metric must be a string, not %s",
+                          luaL_typename(lua, 2));
+    if (push_origin_table(lua, source, name))
+        return 1;
     Error error;
     const Estimate *estimate =
-        notebook_metric(&(Notebook){.interpreter = interpreter}, point, name, origin, &error);
+        notebook_metric(&(Notebook){.interpreter = interpreter}, point, name, source->origin, &error);
     if (!estimate || !interpreter->reader)
         return luaL_error(lua, "%s",
                           estimate ? "`where` selects by kernel and axes, and cannot read metrics"
                                    : error.message);
-    size_t skipped = lua_toboolean(lua, 5) ? estimate_choosing_count(estimate->count) : 0;
-    if (point->metric_note)
-        reader_note(interpreter->reader, point->metric_note);
-    if (estimate->origin == ORIGIN_TRACED && estimate->status == STATUS_OK && estimate->note)
-        reader_note(interpreter->reader, estimate->note);
+    size_t skipped = source->held_out ? estimate_choosing_count(estimate->count) : 0;
+    native_add_notes(interpreter->reader, point, estimate);
     lua_pushnumber(lua, reader_value(interpreter->reader, estimate, skipped, point->label));
     return estimate->status < STATUS_SKIPPED ? 1 : luaL_error(lua, "%s has no value", name);
+}
+
+// native.metrics(measurement, row, held_out) returns a function that serves as the point's __index.
+static int metrics(lua_State *lua) {
+    push_metric_reader(lua, (MetricSource){point_argument(lua, 2), ORIGIN_COUNT, lua_toboolean(lua, 3)});
+    return 1;
 }
 
 static int is_noisy(lua_State *lua) {
@@ -108,36 +155,9 @@ static int add_doubt(lua_State *lua) {
     return 0;
 }
 
-// native.choose(measurement, rows, sign, varying) returns the slowest of the rows if `sign` is 1, and the
-// fastest if it is -1. It looks only at their first repetitions, so that the others can give an unbiased
-// value. With `varying`, each resample chooses again, so that the interval shows how sure the choice is.
-static int choose(lua_State *lua) {
-    EstimateReader *reader = interpreter_of(lua)->reader;
-    double sign = lua_tonumber(lua, 3), best = -INFINITY;
-    bool varying = lua_toboolean(lua, 4) && reader && reader_will_resample(reader);
-    lua_Integer chosen = 0;
-    for (lua_Integer i = 1; lua_rawgeti(lua, 2, i) != LUA_TNIL; i++, lua_pop(lua, 1)) {
-        const Point *point = point_argument(lua, -1);
-        const Estimate *cycles = point_estimate(point, "cycles", ORIGIN_COUNT);
-        if (reader && cycles->status >= STATUS_NOISY)
-            reader_touch(reader, cycles, point->label);
-        double score = sign * estimate_choosing_value(cycles);
-        if (varying) {
-            double varied = sign * reader_value(reader, cycles, 0, point->label);
-            score = reader_is_first(reader) ? score : varied;
-        }
-        if (!chosen || score > best) {
-            chosen = lua_tointeger(lua, -1);
-            best = isnan(score) ? -INFINITY : score;
-        }
-    }
-    lua_pushinteger(lua, chosen);
-    return 1;
-}
-
 const luaL_Reg native_result_functions[] = {
-    {"metric", read_metric},      {"is_noisy", is_noisy}, {"note", add_note}, {"doubt", add_doubt},
-    {"sample_mean", sample_mean}, {"choose", choose},     {NULL, NULL}};
+    {"metrics", metrics},         {"is_noisy", is_noisy}, {"note", add_note}, {"doubt", add_doubt},
+    {"sample_mean", sample_mean}, {"chooser", native_chooser}, {"average", native_average},    {NULL, NULL}};
 
 static void push_value(lua_State *lua, const Value *value) {
     if (value->type == VALUE_BOOLEAN)
@@ -146,19 +166,20 @@ static void push_value(lua_State *lua, const Value *value) {
         lua_pushstring(lua, value->text);
 }
 
-// Building the rows can run out of Lua's memory, so it happens inside the protected call.
-static int bind_rows(lua_State *lua) {
+// Building the columns can run out of Lua's memory, so it happens inside the protected call.
+static int bind_columns(lua_State *lua) {
     const Measurement *results = lua_touserdata(lua, 3);
-    lua_createtable(lua, (int)results->point_count, 0);
-    for (size_t i = 0; i < results->point_count; i++) {
-        lua_createtable(lua, 0, (int)results->axis_count + 1);
-        lua_pushstring(lua, results->points[i].kernel);
-        lua_setfield(lua, -2, "kernel");
-        for (size_t axis = 0; axis < results->axis_count; axis++) {
-            push_value(lua, results->points[i].values[axis]);
-            lua_setfield(lua, -2, results->axes[axis].name);
+    lua_newtable(lua);
+    for (size_t axis = 0; axis <= results->axis_count; axis++) {
+        lua_createtable(lua, (int)results->point_count, 0);
+        for (size_t i = 0; i < results->point_count; i++) {
+            if (axis)
+                push_value(lua, results->points[i].values[axis - 1]);
+            else
+                lua_pushstring(lua, results->points[i].kernel);
+            lua_rawseti(lua, -2, (lua_Integer)i + 1);
         }
-        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+        lua_setfield(lua, -2, axis ? results->axes[axis - 1].name : "kernel");
     }
     lua_call(lua, 3, 0);
     return 0;
@@ -167,7 +188,7 @@ static int bind_rows(lua_State *lua) {
 bool notebook_bind(Notebook *notebook, size_t index, const Measurement *results, Error *error) {
     lua_State *lua = notebook->interpreter->lua;
     interpreter_begin(notebook->interpreter, "bind");
-    lua_pushcfunction(lua, bind_rows);
+    lua_pushcfunction(lua, bind_columns);
     lua_insert(lua, -2);
     lua_pushinteger(lua, (lua_Integer)index + 1);
     lua_pushlightuserdata(lua, (void *)results);
@@ -223,7 +244,10 @@ static bool call_cell(void *context, EstimateReader *reader, double *result, Err
 }
 
 static bool evaluate_call(CellCall *call, size_t resamples, Outcome *outcome, Error *error) {
-    return interval_evaluate(call->notebook->interpreter->arena, call_cell, call, resamples, outcome, error);
+    state_hold_timer();
+    bool evaluated = interval_evaluate(call->notebook->interpreter->arena, call_cell, call, resamples, outcome, error);
+    state_release_timer();
+    return evaluated;
 }
 
 bool notebook_claim_value(Notebook *notebook, const Cell *claim, size_t resamples, Outcome *outcome,

@@ -12,11 +12,14 @@
 
 extern const char embedded_modules[];
 
+enum { TICKS_PER_SECOND = 10 };
+
 // For the timer's signal handler, which takes no argument.
 static struct {
     lua_State *lua;
     const char *script;
-    volatile sig_atomic_t expired;
+    volatile sig_atomic_t calling, ticks; // the ticks are those since the call began
+    unsigned holds;
     void (*on_stuck)(const char *script);
 } watched;
 
@@ -94,23 +97,40 @@ void notebook_on_stuck(void (*handler)(const char *script)) {
     watched.on_stuck = handler;
 }
 
-// A hook cannot stop pattern matching or a coroutine. So if the timer fires again, the script is stuck.
+// A hook cannot stop pattern matching or a coroutine. So a script that runs for another second is stuck.
 static void on_timer(int signal) {
+    enum { LIMIT = SCRIPT_SECONDS * TICKS_PER_SECOND + 1 }; // the first tick may come at once
     (void)signal;
-    if (!watched.expired++)
+    if (!watched.calling)
+        return;
+    if (++watched.ticks == LIMIT)
         lua_sethook(watched.lua, raise_timeout, LUA_MASKCOUNT, 1);
-    else if (watched.on_stuck)
+    else if (watched.ticks >= LIMIT + TICKS_PER_SECOND && watched.on_stuck)
         watched.on_stuck(watched.script);
+}
+
+void state_hold_timer(void) {
+    const struct timeval tick = {.tv_usec = 1000000 / TICKS_PER_SECOND};
+    if (watched.holds++)
+        return;
+    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = on_timer, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){tick, tick}, NULL);
+}
+
+void state_release_timer(void) {
+    if (!--watched.holds)
+        setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
 }
 
 bool state_call(lua_State *lua, int arguments, int handler, const char *script, Error *error) {
     watched.lua = lua;
     watched.script = script;
-    watched.expired = 0;
-    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = on_timer, .sa_flags = SA_RESTART}, NULL);
-    setitimer(ITIMER_VIRTUAL, &(struct itimerval){{.tv_sec = 1}, {.tv_sec = SCRIPT_SECONDS}}, NULL);
+    watched.ticks = 0;
+    state_hold_timer();
+    watched.calling = true;
     int status = lua_pcall(lua, arguments, 1, handler);
-    setitimer(ITIMER_VIRTUAL, &(struct itimerval){0}, NULL);
+    watched.calling = false;
+    state_release_timer();
     lua_sethook(lua, NULL, 0, 0);
     if (status == LUA_OK)
         return true;

@@ -18,6 +18,10 @@ void state_require(lua_State *lua, const char *name);
 // lua_pcall with one result, within the limits. `handler` is the message handler's index. `script` names
 // the file in messages that have no line.
 bool state_call(lua_State *lua, int arguments, int handler, const char *script, Error *error);
+// Between these two the timer keeps running, which saves each state_call three system calls. Each call still
+// has its own limit.
+void state_hold_timer(void);
+void state_release_timer(void);
 
 // The functions below read the table on top of the stack.
 const char *field_text(lua_State *lua, Arena *arena, const char *key); // NULL if it is no string

@@ -160,6 +160,32 @@ double reader_value(EstimateReader *reader, const Estimate *estimate, size_t ski
     return reader->reach == 1 ? moved : value + reader->reach * (moved - value);
 }
 
+void reader_depend(EstimateReader *reader, const Estimate *estimate, const char *point) {
+    reader_touch(reader, estimate, point);
+    if (estimate->status < STATUS_SKIPPED)
+        find_input(reader, estimate, 0, point);
+}
+
+// An estimate's resampled value depends only on its point and on the resample's number, so it is the same for
+// every reader.
+double reader_shared_value(EstimateReader *reader, SharedValue *kept, size_t count, SharedFormula *formula,
+                           const void *context) {
+    if (reader->resample >= count || reader->reach != 1)
+        return formula(context, reader);
+    SharedValue *shared = &kept[reader->resample];
+    size_t reads = reader->reads;
+    bool read_zero = reader->read_zero;
+    if (!shared->reads) {
+        reader->read_zero = false;
+        shared->value = formula(context, reader);
+        shared->reads = (uint32_t)(reader->reads - reads);
+        shared->read_zero = reader->read_zero;
+    }
+    reader->reads = reads + shared->reads;
+    reader->read_zero = read_zero || shared->read_zero;
+    return shared->value;
+}
+
 double reader_sample_mean(EstimateReader *reader, const double *values, size_t count, double min_half_width) {
     double mean = stats_mean(values, count), squares = 0;
     if (reader->first && count < reader->outcome.min_repetitions)

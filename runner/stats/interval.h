@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "stats/estimate.h"
 
+#include <stdint.h>
+
 // Gives a formula its inputs: the estimates' values in the first evaluation, and resampled values in later
 // ones.
 typedef struct EstimateReader EstimateReader;
@@ -17,6 +19,22 @@ double reader_value(EstimateReader *reader, const Estimate *estimate, size_t ski
 // Records that the result depends on an estimate whose value it does not use, such as a point that was
 // considered in a choice. The outcome's status then takes that estimate into account.
 void reader_touch(EstimateReader *reader, const Estimate *estimate, const char *point);
+
+// A number that many formulas compute from the same estimates, as it came out in one resample.
+typedef struct {
+    double value;
+    uint32_t reads; // 0 until it is computed
+    bool read_zero;
+} SharedValue;
+typedef double SharedFormula(const void *context, EstimateReader *reader);
+// What `formula` gives in the current evaluation. `kept` starts zeroed, has room for `count` resamples, and may
+// serve any number of readers. None of the estimates may be a range. Since `formula` may not run, the caller must
+// report what it depends on with reader_depend.
+double reader_shared_value(EstimateReader *reader, SharedValue *kept, size_t count, SharedFormula *formula,
+                           const void *context);
+// Has the effect on the outcome that reading the estimate's value has.
+void reader_depend(EstimateReader *reader, const Estimate *estimate, const char *point);
+
 // Whether this is the evaluation that gives the value, and not one of those that give its interval.
 bool reader_is_first(const EstimateReader *reader);
 // The mean of values that are a sample from a population, such as times in random layouts. Its interval gains
