@@ -171,7 +171,7 @@ static void place_strips(PageLayout *pages, const Flow *flow) {
     // PDF's origin is the page's lower left corner, and a canvas's y grows downward, so every y on the page
     // is negative.
     double top = pages->top - pages->height;
-    for (const Strip *strip = flow->first; strip; strip = strip->next) {
+    for (Strip *strip = flow->first; strip; strip = strip->next) {
         Canvas *page = &pages->canvases[strip->page];
         double y = top + strip->top;
         for (const Strip *header = strip->shows_headers ? strip->repeated_header : NULL; header;
@@ -180,6 +180,7 @@ static void place_strips(PageLayout *pages, const Flow *flow) {
             canvas_place(page, &header->canvas, pages->left, y);
         }
         canvas_place(page, &strip->canvas, pages->left, top + strip->top);
+        bytes_release(&strip->canvas.operators);
     }
 }
 

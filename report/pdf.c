@@ -165,8 +165,10 @@ Bytes pdf_write(RenderArena *arena, void *handle, Fonts *fonts, const PageLayout
     PdfWriter writer = {
         .arena = arena, .pdf = handle, .pages = pages, .handles = ALLOCATE(arena, HPDF_Page, pages->count)};
     HPDF_Dict font_names = checked(&writer, fonts_finish(fonts));
-    for (size_t i = 0; i < pages->count; i++)
+    for (size_t i = 0; i < pages->count; i++) {
         writer.handles[i] = add_page(&writer, &pages->canvases[i], font_names);
+        bytes_release(&pages->canvases[i].operators);
+    }
     for (const Strip *strip = pages->strips; strip; strip = strip->next)
         add_links(&writer, strip);
     add_bookmarks(&writer);

@@ -7,19 +7,47 @@
 #include <stdlib.h>
 
 typedef struct Allocation {
-    struct Allocation *older;
+    struct Allocation *older, *newer;
     _Alignas(max_align_t) char bytes[];
 } Allocation;
+
+static Allocation *allocation_of(const void *memory) {
+    return (Allocation *)((const char *)memory - offsetof(Allocation, bytes));
+}
+
+// Points the block's neighbours at it.
+static void *link_in(RenderArena *arena, Allocation *block) {
+    if (!block)
+        render_arena_fail(arena, "out of memory");
+    *(block->newer ? &block->newer->older : &arena->newest) = block;
+    if (block->older)
+        block->older->newer = block;
+    return block->bytes;
+}
 
 void *render_arena_allocate(RenderArena *arena, size_t count, size_t item_bytes) {
     Allocation *block = NULL;
     if (count < SIZE_MAX / 2 / item_bytes)
         block = calloc(1, sizeof *block + count * item_bytes);
-    if (!block)
-        render_arena_fail(arena, "out of memory");
-    block->older = arena->newest;
-    arena->newest = block;
-    return block->bytes;
+    if (block)
+        block->older = arena->newest;
+    return link_in(arena, block);
+}
+
+void *render_arena_resize(RenderArena *arena, void *memory, size_t bytes) {
+    if (!memory)
+        return render_arena_allocate(arena, bytes, 1);
+    return link_in(arena, realloc(allocation_of(memory), sizeof(Allocation) + bytes));
+}
+
+void render_arena_release(RenderArena *arena, const void *memory) {
+    if (!memory)
+        return;
+    Allocation *block = allocation_of(memory);
+    *(block->newer ? &block->newer->older : &arena->newest) = block->older;
+    if (block->older)
+        block->older->newer = block->newer;
+    free(block);
 }
 
 char *render_arena_format(RenderArena *arena, const char *format, ...) {

@@ -28,6 +28,7 @@ typedef struct {
     ColumnLayout *columns;
     size_t count;
     WrappedText *row; // the cells of the row that is being drawn
+    TextRun *shaped;  // and those cells before they were wrapped
 } TablePart;
 
 static TextRun shape_heading(const TablePart *part, size_t column) {
@@ -63,6 +64,7 @@ static ColumnLayout measure_column(const TablePart *part, size_t column) {
         min_width = fmax(min_width, part->table->columns[column].numeric ? width : typeset_widest(run, ' '));
         min_width = fmax(min_width, fmin(width, MIN_PROSE_EMS * part->size));
         natural_width = fmax(natural_width, width);
+        render_arena_release(part->flow->arena, run.glyphs);
     }
     min_width = fmin(min_width, MAX_UNBROKEN_EMS * part->size);
     return (ColumnLayout){
@@ -144,8 +146,8 @@ static Strip *make_header(const TablePart *part) {
 static size_t wrap_row(const TablePart *part, size_t row) {
     size_t lines = 1;
     for (size_t i = 0; i < part->count; i++) {
-        TextRun run = shape_cell(part, cell_at(part, row, part->columns[i].index));
-        part->row[i] = typeset_wrap(&part->flow->blank, run, part->columns[i].width, SIZE_MAX);
+        part->shaped[i] = shape_cell(part, cell_at(part, row, part->columns[i].index));
+        part->row[i] = typeset_wrap(&part->flow->blank, part->shaped[i], part->columns[i].width, SIZE_MAX);
         lines = part->row[i].count > lines ? part->row[i].count : lines;
     }
     return lines;
@@ -168,6 +170,10 @@ static size_t add_row(const TablePart *part, size_t row, const Strip *header) {
                     strip, (Link){.box = {layout->x, top, layout->width, part->leading}, .anchor = anchor});
         }
     }
+    for (size_t i = 0; i < part->count; i++) {
+        render_arena_release(part->flow->arena, part->shaped[i].glyphs);
+        render_arena_release(part->flow->arena, part->row[i].lines);
+    }
     return lines;
 }
 
@@ -176,7 +182,8 @@ static void add_part(TablePart *part) {
     size_t rows = part->table->row_count;
     place_columns(part);
     const Strip *header = make_header(part);
-    flow_add(flow, header->height, true)->canvas = header->canvas;
+    const Bytes *drawn = &header->canvas.operators;
+    bytes_append(&flow_add(flow, header->height, true)->canvas.operators, drawn->data, drawn->length);
     // A page break leaves no row of a single line alone on either page.
     for (size_t row = 0; row < rows; row++) {
         Strip *previous = flow->last;
@@ -212,6 +219,7 @@ void table_render(Flow *flow, const Table *table) {
     TablePart whole = {.flow = flow, .table = table, .count = table->column_count};
     whole.columns = ALLOCATE(flow->arena, ColumnLayout, whole.count);
     whole.row = ALLOCATE(flow->arena, WrappedText, whole.count);
+    whole.shaped = ALLOCATE(flow->arena, TextRun, whole.count);
     for (size_t i = 0; i < LENGTH_OF(SIZES); i++) {
         whole.size = SIZES[i];
         whole.leading = 1.2 * whole.size;

@@ -22,6 +22,13 @@
 enum { MAX_OPENED_SILENTLY = 5 };
 enum { PRINT_DOTS_PER_INCH = 300 };
 
+// A report needs only the estimates.
+static bool open_run(RunResults *results, const char *folder, const char *script, Error *error) {
+    bool opened = results_open(results, folder, script, &terminal_warnings, error);
+    stored_run_free_samples(&results->run);
+    return opened;
+}
+
 // Markdown gets the brief report, and cannot carry attachments.
 static Document compose_for(RunResults *results, const char *output) {
     bool markdown = publish_is_markdown(output);
@@ -42,7 +49,7 @@ static void warn_of_cost(void) {
 
 bool reporting_write_run(RunResults *results, const char *folder, double budget, Error *error) {
     watchdog_impose_budget(budget);
-    if (!results_open(results, folder, NULL, &terminal_warnings, error) || !results_store(results, error) ||
+    if (!open_run(results, folder, NULL, error) || !results_store(results, error) ||
         !instructions_csv_store(results, error))
         return false;
     const char *path = folder_path(&results->run.folder, REPORT_FILE);
@@ -151,8 +158,7 @@ int reporting_redraw(Arguments *arguments, char *const *runs, size_t count, Dest
     if (count > MAX_OPENED_SILENTLY)
         terminal_say("judging the claims of %zu runs from their samples", count);
     for (; readable && opened < count; opened++)
-        readable = results_open(&results[opened], runs[opened], arguments->given[OPTION_SCRIPT],
-                                &terminal_warnings, error);
+        readable = open_run(&results[opened], runs[opened], arguments->given[OPTION_SCRIPT], error);
     int status = COMMAND_FAILED;
     if (readable)
         status = count == 1 ? redraw_run(arguments, results, output, error)

@@ -157,7 +157,7 @@ static void push_axis_positions(lua_State *lua, const MeasurementSpec *spec, siz
     }
 }
 
-bool notebook_plan(Notebook *notebook, size_t index, Arena *arena, Measurement *measurement, Kernel **kernels,
+static bool plan_points(Notebook *notebook, size_t index, Arena *arena, Measurement *measurement, Kernel **kernels,
                    Error *error) {
     Interpreter *interpreter = notebook->interpreter;
     lua_State *lua = interpreter->lua;
@@ -195,4 +195,12 @@ bool notebook_plan(Notebook *notebook, size_t index, Arena *arena, Measurement *
         point->per = kernel->per;
     }
     return true;
+}
+
+bool notebook_plan(Notebook *notebook, size_t index, Arena *arena, Measurement *measurement, Kernel **kernels,
+                   Error *error) {
+    state_hold_timer();
+    bool planned = plan_points(notebook, index, arena, measurement, kernels, error);
+    state_release_timer();
+    return planned;
 }

@@ -23,6 +23,14 @@ const char *measurement_label(Arena *arena, const Measurement *measurement, cons
     return buffer_finish(&label, arena);
 }
 
+void measurement_free_samples(Measurement *measurement) {
+    if (!measurement->sample_arena)
+        return;
+    arena_free(measurement->sample_arena);
+    for (size_t i = 0; i < measurement->point_count; i++)
+        measurement->points[i].samples = NULL;
+}
+
 size_t measurement_axis(const Measurement *measurement, const char *name) {
     size_t index = 0;
     while (index < measurement->axis_count && !text_equal(measurement->axes[index].name, name))

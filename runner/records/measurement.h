@@ -102,6 +102,7 @@ typedef struct {
     size_t counter_count;
     FunctionRecord *functions;
     size_t function_count;
+    Arena *sample_arena; // if it is set, measurement_read puts the samples there, so that they can be freed early
 } Measurement;
 
 extern const char *const drop_names[DROP_COUNT];
@@ -110,6 +111,8 @@ extern const char *const drop_names[DROP_COUNT];
 const char *value_number_text(Arena *arena, double number);
 // A point's name for people, such as `"stack" (offset=8, ssbd=true)`.
 const char *measurement_label(Arena *arena, const Measurement *measurement, const Point *point);
+// Frees its sample_arena. Each point keeps its sample_count, and its `samples` become NULL.
+void measurement_free_samples(Measurement *measurement);
 // The index of the axis, or axis_count.
 size_t measurement_axis(const Measurement *measurement, const char *name);
 // How many of its points have a generated loop.

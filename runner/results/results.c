@@ -131,6 +131,7 @@ bool results_open(RunResults *results, const char *path, const char *script, con
 void results_close(RunResults *results) {
     for (size_t i = 0; i < results->notebook_count; i++)
         notebook_close(&results->notebooks[i].evaluated);
+    stored_run_free_samples(&results->run);
     arena_free(&results->arena);
 }
 

@@ -28,10 +28,29 @@ size_t folder_file_size(const Folder *folder, const char *name) {
 }
 
 ManifestEntry *folder_entry(const Folder *folder, const char *name) {
-    for (size_t i = 0; i < folder->entry_count; i++)
+    ManifestEntry *indexed = map_get(&folder->entries_by_name, hash_text(HASH_START, name));
+    if (!indexed || text_equal(indexed->name, name))
+        return indexed;
+    for (size_t i = 0; i < folder->entry_count; i++) // two names have the same hash
         if (text_equal(folder->entries[i].name, name))
             return &folder->entries[i];
     return NULL;
+}
+
+// Indexes the entries from `first` on. If the entries have moved, that must be 0.
+static void index_entries(Folder *folder, size_t first) {
+    if (!first)
+        folder->entries_by_name = (Map){0};
+    for (ManifestEntry *entry = folder->entries + first; entry < folder->entries + folder->entry_count; entry++)
+        *map_slot(folder->arena, &folder->entries_by_name, hash_text(HASH_START, entry->name)) = entry;
+}
+
+static ManifestEntry *add_entry(Folder *folder, const char *name) {
+    const ManifestEntry *before = folder->entries;
+    ManifestEntry *entry = PUSH(folder->arena, folder->entries, folder->entry_count);
+    entry->name = name;
+    index_entries(folder, folder->entries == before ? folder->entry_count - 1 : 0);
+    return entry;
 }
 
 bool folder_fail_unlisted(const Folder *folder, const char *name, Error *error) {
@@ -41,7 +60,7 @@ bool folder_fail_unlisted(const Folder *folder, const char *name, Error *error) 
 
 static void add_to_manifest(Folder *folder, const char *name, FileChecksum checksum) {
     ManifestEntry *entry = folder_entry(folder, name);
-    entry = entry ? entry : PUSH(folder->arena, folder->entries, folder->entry_count);
+    entry = entry ? entry : add_entry(folder, name);
     *entry = (ManifestEntry){arena_text(folder->arena, name), checksum, false};
 }
 
@@ -199,7 +218,9 @@ static void write_manifest_rows(const void *context, CsvWriter *writer) {
          entry++) {
         csv_write_text(writer, entry->name);
         csv_write_integer(writer, entry->checksum.rows);
-        csv_write_text(writer, arena_format(folder->arena, "c%016" PRIx64, entry->checksum.hash));
+        char checksum[sizeof "c0123456789abcdef"];
+        snprintf(checksum, sizeof checksum, "c%016" PRIx64, entry->checksum.hash);
+        csv_write_text(writer, checksum);
     }
 }
 
@@ -225,6 +246,8 @@ bool folder_forget(Folder *folder, const char *stem, Error *error) {
         if (!is_csv_of(folder->entries[i].name, stem))
             folder->entries[kept++] = folder->entries[i];
     folder->entry_count = kept;
+    if (kept < before)
+        index_entries(folder, 0);
     return kept == before || folder_commit(folder, error);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     Properties info;
     ManifestEntry *entries;
     size_t entry_count;
+    Map entries_by_name;
     Map files_read; // by inode
     int lock;       // a descriptor
 } Folder;

@@ -16,6 +16,7 @@ typedef struct {
     Map values, listings, texts;
     Sample *samples; // of all points; until they are assigned, `order` holds the index of each one's point
     size_t sample_count, max_samples;
+    Arena *sample_arena;
 } MeasurementReader;
 
 // Notes and instructions repeat a great deal, so equal cells share one string. An empty cell gives NULL.
@@ -155,7 +156,7 @@ static const Count *read_counts(MeasurementReader *reader, CsvRow *row, size_t p
         if (in_pass)
             counts[read++] = count;
     }
-    return read && read == wanted ? arena_copy(reader->arena, counts, read * sizeof(Count)) : NULL;
+    return read && read == wanted ? arena_copy(reader->sample_arena, counts, read * sizeof(Count)) : NULL;
 }
 
 static void read_sample(void *context, CsvRow *row) {
@@ -277,7 +278,8 @@ bool measurement_read(Folder *folder, const char *stem, Measurement *measurement
     Arena *arena = folder->arena;
     MeasurementReader reader = {arena, .measurement = measurement,
                                 .max_samples = expected_rows(folder, stem, FILE_SAMPLES)};
-    reader.samples = NEW(arena, Sample, reader.max_samples);
+    reader.sample_arena = measurement->sample_arena ? measurement->sample_arena : arena;
+    reader.samples = NEW(reader.sample_arena, Sample, reader.max_samples);
     measurement->point_count = expected_rows(folder, stem, FILE_POINTS);
     measurement->points = NEW(arena, Point, measurement->point_count);
     bool read = true;

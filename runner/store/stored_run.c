@@ -14,6 +14,7 @@ static bool read_notebook(Folder *folder, StoredNotebook *notebook, Error *error
         const char *stem = stored_stem(arena, notebook->name, name);
         Measurement *measurement = PUSH(arena, notebook->measurements, notebook->measurement_count);
         measurement->name = name;
+        measurement->sample_arena = NEW(arena, Arena, 1);
         if (!measurement_read(folder, stem, measurement, error) ||
             !probe_file_read(folder, stem, measurement, error) ||
             !trace_files_read(folder, stem, measurement, error))
@@ -41,6 +42,12 @@ bool stored_run_read(StoredRun *run, Error *error) {
             return false;
     }
     return true;
+}
+
+void stored_run_free_samples(StoredRun *run) {
+    for (StoredNotebook *notebook = run->notebooks; notebook < run->notebooks + run->notebook_count; notebook++)
+        for (size_t i = 0; i < notebook->measurement_count; i++)
+            measurement_free_samples(&notebook->measurements[i]);
 }
 
 static bool write_estimates(Folder *folder, const char *stem, const Measurement *measurement, Error *error) {

@@ -21,6 +21,9 @@ typedef struct {
 
 // Reads everything that the manifest lists. run->folder must be open. The points have no estimates yet.
 bool stored_run_read(StoredRun *run, Error *error);
+// Frees the notebooks' samples, which are most of a large run's memory. It must be called before the folder's
+// arena is freed, even if reading failed.
+void stored_run_free_samples(StoredRun *run);
 // Writes the files that depend on estimates: the points' statuses, the summaries, and the calibration's
 // error. They were written as each measurement ended, but the gate's final floor and the closing controls can
 // change them.
