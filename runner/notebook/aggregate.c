@@ -4,12 +4,13 @@
 // the status and the notes of an outcome come from the few points that decide them.
 #include "base/text.h"
 #include "notebook/interpreter.h"
+#include "stats/verdict.h"
 
 #include <math.h>
 #include <string.h>
 
 // Fewer points than this are read again each time, since their kept values would take too much memory.
-enum { MIN_POINTS_TO_KEEP = 32, KEPT_RESAMPLES = 401 };
+enum { MIN_POINTS_TO_KEEP = 32, KEPT_RESAMPLES = CLAIM_RESAMPLES + 1 };
 
 typedef struct {
     const Point *point;

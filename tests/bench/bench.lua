@@ -9,6 +9,7 @@ local instructions = require "instructions"
 local loops = require "loops"
 local portability = require "portability"
 local probe = require "probe"
+local scale = require "scale"
 
 harness.use(arg[1])
 harness.dir = harness.line("mktemp -d")
@@ -37,7 +38,7 @@ local function report_loop(index, ours, theirs)
 end
 
 local parts = setmetatable({}, {
-  __index = function(_, name) return portability[name] or builds[name] or instructions[name] end,
+  __index = function(_, name) return portability[name] or builds[name] or instructions[name] or scale[name] end,
 })
 
 -- Precision and speed on the twelve loops of loops.lua, beside Google Benchmark's.
@@ -236,17 +237,10 @@ function parts.bounds()
   report("the right bound named", ("%d of %d"):format(right, #bodies), "18 of 20", right >= 18)
 end
 
--- The memory of a very large run. This part takes ten minutes or more, so it runs only with ONLY=huge.
-function parts.huge()
-  local result = run(different_code(40960), "--patience 0")
-  report("a whole run of 40960 points", ("%.0f s, %.0f MB"):format(result.wall, result.megabytes), "500 MB",
-    result.megabytes <= 500)
-end
-
 assert(harness.arch == "x86_64", "the benchmark's loops are x86 code")
 local only = os.getenv("ONLY") or ""
 local all = "learning replays latencies speeds changes dozen twins flat offsets company building pressure bounds "
-  .. "unchanged slower archives instructions"
+  .. "unchanged slower archives instructions queries"
 for name in (only ~= "" and only or all):gmatch("%S+") do
   assert(parts[name], "no such part: " .. name)()
 end

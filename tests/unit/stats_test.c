@@ -435,6 +435,40 @@ static void a_claim_takes_the_worst_status_that_it_read(void **state) {
     assert_null(evaluate(first, (Estimate[]){ESTIMATE(6, 6, 6)}).reason);
 }
 
+typedef struct {
+    Estimate *points;
+    SharedValue kept[CLAIM_RESAMPLES + 1];
+    size_t *computed; // counts the times that the points are read
+} SharedRatio;
+
+static double read_ratio(const void *context, EstimateReader *reader) {
+    const SharedRatio *shared = context;
+    double result;
+    ++*shared->computed;
+    ratio(shared->points, reader, &result, NULL);
+    return result;
+}
+
+static bool shared_ratio(void *context, EstimateReader *reader, double *result, Error *error) {
+    (void)error;
+    SharedRatio *shared = context;
+    *result = reader_shared_value(reader, shared->kept, COUNT_OF(shared->kept), read_ratio, shared);
+    return true;
+}
+
+static void a_shared_value_is_computed_once_for_each_resample(void **state) {
+    (void)state;
+    Estimate points[] = {ESTIMATE(6, 6.01, 6.02, 5.99, 6.03), ESTIMATE(2, 2.001, 2.003, 1.998, 2.002)};
+    size_t computed = 0;
+    SharedRatio shared = {.points = points, .computed = &computed};
+    Outcome wanted = evaluate(ratio, points), outcome;
+    for (int i = 0; i < 3; i++) {
+        assert_true(interval_evaluate(&arena, shared_ratio, &shared, CLAIM_RESAMPLES, &outcome, &(Error){0}));
+        assert_true(outcome.value == wanted.value && outcome.low == wanted.low && outcome.high == wanted.high);
+    }
+    assert_int_equal(computed, CLAIM_RESAMPLES + 1);
+}
+
 static void verdicts_follow_the_table(void **state) {
     (void)state;
     static const struct {
@@ -495,6 +529,7 @@ int main(void) {
         cmocka_unit_test(modes_that_hide_inside_repetitions_are_found),
         cmocka_unit_test(in_format_1_unstable_points_count_with_their_whole_range),
         cmocka_unit_test(a_claim_takes_the_worst_status_that_it_read),
+        cmocka_unit_test(a_shared_value_is_computed_once_for_each_resample),
         cmocka_unit_test(verdicts_follow_the_table),
         cmocka_unit_test(student_t_matches_the_tables),
     };
