@@ -6,6 +6,7 @@ local blame = {}
 ---@class Place
 ---@field file integer an index into blame.files
 ---@field line integer
+---@field keys? table<string, Place> what blame.key has found
 
 --- The script and the modules that it has required, in the order of loading.
 ---@type { path: string, text: string, lines: string[]? }[]
@@ -56,22 +57,32 @@ end
 
 local KEY_SEARCH_LINES = 60
 
---- The place where `key =` is written in the table that starts at `place`, or else `place` itself. Lua keeps no line
---- numbers for a table's fields, so this searches the source text.
 ---@param place Place
 ---@return Place
-function blame.key(place, key)
-  if type(key) == "string" then
-    local pattern = "%f[%w_]" .. key:gsub("%W", "%%%0") .. "%s*=[^=]?"
-    for number, line in lines_of(place.file, place.line) do
-      if number > place.line + KEY_SEARCH_LINES then
-        break
-      elseif line:find(pattern) then
-        return { file = place.file, line = number }
-      end
+local function search_key(place, key)
+  local pattern = "%f[%w_]" .. key:gsub("%W", "%%%0") .. "%s*=[^=]?"
+  for number, line in lines_of(place.file, place.line) do
+    if number > place.line + KEY_SEARCH_LINES then
+      break
+    elseif line:find(key, 1, true) and line:find(pattern) then
+      return { file = place.file, line = number }
     end
   end
   return place
+end
+
+--- The place where `key =` is written in the table that starts at `place`, or else `place` itself. Lua keeps no line
+--- numbers for a table's fields, so this searches the source text. A kernel's keys are asked for at every point, so
+--- the answers are kept.
+---@param place Place
+---@return Place
+function blame.key(place, key)
+  if type(key) ~= "string" then
+    return place
+  end
+  place.keys = place.keys or {}
+  place.keys[key] = place.keys[key] or search_key(place, key)
+  return place.keys[key]
 end
 
 --- Raises an error at a place. The message is a format for the remaining arguments.

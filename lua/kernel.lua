@@ -16,6 +16,8 @@ for _, field in ipairs(FIELDS) do
   AXIS_RULES[field.name] = field.axis and field.rule or nil
 end
 
+local FIELDS_WITH_FORMS = sandbox.keys(FORMS_OF_FIELD)
+
 --- The rules for the values of those axes that set a field.
 kernel.axis_rules = AXIS_RULES
 
@@ -194,7 +196,7 @@ local function check_combination(context, given, result)
   local function refuse(key, message, ...)
     blame.fail(blame.key(context.place, key), "%s: " .. message, context.subject, ...)
   end
-  for _, key in ipairs(sandbox.keys(FORMS_OF_FIELD)) do
+  for _, key in ipairs(FIELDS_WITH_FORMS) do
     if given[key] and not (" " .. FORMS_OF_FIELD[key] .. " "):find(" " .. result.form .. " ") then
       refuse(key, "`%s` does not go with `%s`", key, result.form)
     end

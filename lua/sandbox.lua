@@ -22,14 +22,15 @@ local builtin_sort = table.sort
 ---@param t table
 ---@return any[] keys booleans, then numbers, then strings, each ascending
 function sandbox.keys(t)
-  local keys = {}
+  local keys, all_strings = {}, true
   for key in next, deferred.fill(t) do
-    if not rank[type(key)] then
-      error("a table keyed by a " .. type(key) .. " has no repeatable order; key it by a name, or use a list", 0)
+    local key_type = type(key)
+    if not rank[key_type] then
+      error("a table keyed by a " .. key_type .. " has no repeatable order; key it by a name, or use a list", 0)
     end
-    keys[#keys + 1] = key
+    keys[#keys + 1], all_strings = key, all_strings and key_type == "string"
   end
-  builtin_sort(keys, key_before)
+  builtin_sort(keys, not all_strings and key_before or nil) -- Lua's own order is much faster
   return keys
 end
 
