@@ -8,7 +8,7 @@ local helpers = {}
 
 --- Checks an argument by a rule. An error names the script's line that made the call.
 local function argument(subject, rule, value)
-  return check.value(blame.caller(), subject, rule, value)
+  return rule(value) or check.value(blame.caller(), subject, rule, value)
 end
 
 function helpers.range(first, last, step)

@@ -77,8 +77,10 @@ end
 function query.select(results, conditions)
   if not conditions then
     return results.all
+  elseif deferred.sources[conditions] then
+    deferred.fill(conditions)
   end
-  local found, has_others = selection.by_values(results.all, results.columns, deferred.fill(conditions))
+  local found, has_others = selection.by_values(results.all, results.columns, conditions)
   if not found then
     check_conditions(results, conditions)
     return {}

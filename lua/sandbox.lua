@@ -90,14 +90,16 @@ end
 local builtin_format = string.format
 
 local function format_without_addresses(pattern, ...)
-  if type(pattern) == "string" and pattern:gsub("%%%%", ""):find("%%[-%d]*p") then
+  if type(pattern) == "string" and pattern:find("%%[-%d]*p") and pattern:gsub("%%%%", ""):find("%%[-%d]*p") then
     error("%p would print an address, which differs from run to run", 2)
   end
-  local arguments = table.pack(...)
-  for i = 1, arguments.n do
-    arguments[i] = without_address(arguments[i])
+  local arguments, count = { ... }, select("#", ...)
+  for i = 1, count do
+    if not rank[type(arguments[i])] then
+      arguments[i] = without_address(arguments[i])
+    end
   end
-  return builtin_format(pattern, table.unpack(arguments, 1, arguments.n))
+  return builtin_format(pattern, table.unpack(arguments, 1, count))
 end
 
 local function copy(library, changes)

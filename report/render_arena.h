@@ -14,7 +14,8 @@ typedef struct {
 // The memory is zeroed, and aligned for any type.
 void *render_arena_allocate(RenderArena *arena, size_t count, size_t item_bytes)
     __attribute__((returns_nonnull));
-// As realloc and free, for memory from this arena. They keep a long document from holding all that it ever used.
+// As realloc and free, for memory from this arena. They keep a long document from holding all that it ever
+// used.
 void *render_arena_resize(RenderArena *arena, void *memory, size_t bytes) __attribute__((returns_nonnull));
 void render_arena_release(RenderArena *arena, const void *memory);
 char *render_arena_format(RenderArena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -33,7 +33,8 @@ typedef struct {
 
 static Aggregate *push_aggregate(lua_State *lua, size_t count) {
     size_t kept_count = count >= MIN_POINTS_TO_KEEP ? KEPT_RESAMPLES : 0;
-    size_t bytes = sizeof(Aggregate) + count * (2 * sizeof(Member) + sizeof(double)) + kept_count * sizeof(SharedValue);
+    size_t bytes =
+        sizeof(Aggregate) + count * (2 * sizeof(Member) + sizeof(double)) + kept_count * sizeof(SharedValue);
     Aggregate *aggregate = memset(lua_newuserdatauv(lua, bytes, 0), 0, bytes);
     aggregate->first_point = ((const Measurement *)lua_touserdata(lua, 1))->points;
     aggregate->members = (Member *)(aggregate + 1);
@@ -65,7 +66,8 @@ static void find_deciding(Aggregate *aggregate) {
     Status worst = STATUS_OK;
     unsigned origins = 0;
     size_t fewest = SIZE_MAX;
-    for (const Member *member = aggregate->members; member < aggregate->members + aggregate->count; member++) {
+    for (const Member *member = aggregate->members; member < aggregate->members + aggregate->count;
+         member++) {
         const Estimate *estimate = member->estimate;
         bool decides = is_new_note(&arena, &notes, member->point->metric_note);
         decides |= is_new_note(&arena, &notes, native_traced_note(estimate));
@@ -132,9 +134,10 @@ static int choose(lua_State *lua) {
     return 1;
 }
 
-// native.chooser(measurement, rows, word) returns a function that gives the "fastest" or "slowest" of the rows.
-// It looks only at their first repetitions, so that the others can give an unbiased value. If the function's
-// argument is true, each resample chooses again, so that the interval shows how sure the choice is.
+// native.chooser(measurement, rows, word) returns a function that gives the "fastest" or "slowest" of the
+// rows. It looks only at their first repetitions, so that the others can give an unbiased value. If the
+// function's argument is true, each resample chooses again, so that the interval shows how sure the choice
+// is.
 int native_chooser(lua_State *lua) {
     size_t count = lua_rawlen(lua, 2);
     Aggregate *aggregate = push_aggregate(lua, count);
@@ -188,7 +191,8 @@ int native_average(lua_State *lua) {
     for (bool has_value = true; has_value && aggregate->count < count;) {
         Error ignored;
         const Point *point = listed_point(lua, aggregate, aggregate->count);
-        const Estimate *estimate = notebook_metric(&notebook, point, lua_tostring(lua, 4), ORIGIN_COUNT, &ignored);
+        const Estimate *estimate =
+            notebook_metric(&notebook, point, lua_tostring(lua, 4), ORIGIN_COUNT, &ignored);
         if (!estimate)
             return 0;
         aggregate->members[aggregate->count++] = (Member){point, estimate};

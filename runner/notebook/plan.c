@@ -157,8 +157,8 @@ static void push_axis_positions(lua_State *lua, const MeasurementSpec *spec, siz
     }
 }
 
-static bool plan_points(Notebook *notebook, size_t index, Arena *arena, Measurement *measurement, Kernel **kernels,
-                   Error *error) {
+static bool plan_points(Notebook *notebook, size_t index, Arena *arena, Measurement *measurement,
+                        Kernel **kernels, Error *error) {
     Interpreter *interpreter = notebook->interpreter;
     lua_State *lua = interpreter->lua;
     const MeasurementSpec *spec = &notebook->measurements[index];

@@ -155,9 +155,10 @@ static int add_doubt(lua_State *lua) {
     return 0;
 }
 
-const luaL_Reg native_result_functions[] = {
-    {"metrics", metrics},         {"is_noisy", is_noisy}, {"note", add_note}, {"doubt", add_doubt},
-    {"sample_mean", sample_mean}, {"chooser", native_chooser}, {"average", native_average},    {NULL, NULL}};
+const luaL_Reg native_result_functions[] = {{"metrics", metrics},         {"is_noisy", is_noisy},
+                                            {"note", add_note},           {"doubt", add_doubt},
+                                            {"sample_mean", sample_mean}, {"chooser", native_chooser},
+                                            {"average", native_average},  {NULL, NULL}};
 
 static void push_value(lua_State *lua, const Value *value) {
     if (value->type == VALUE_BOOLEAN)
@@ -245,7 +246,8 @@ static bool call_cell(void *context, EstimateReader *reader, double *result, Err
 
 static bool evaluate_call(CellCall *call, size_t resamples, Outcome *outcome, Error *error) {
     state_hold_timer();
-    bool evaluated = interval_evaluate(call->notebook->interpreter->arena, call_cell, call, resamples, outcome, error);
+    bool evaluated =
+        interval_evaluate(call->notebook->interpreter->arena, call_cell, call, resamples, outcome, error);
     state_release_timer();
     return evaluated;
 }

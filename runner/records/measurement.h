@@ -102,7 +102,8 @@ typedef struct {
     size_t counter_count;
     FunctionRecord *functions;
     size_t function_count;
-    Arena *sample_arena; // if it is set, measurement_read puts the samples there, so that they can be freed early
+    Arena *sample_arena; // if it is set, measurement_read puts the samples there, so that they can be freed
+                         // early
 } Measurement;
 
 extern const char *const drop_names[DROP_COUNT];

@@ -27,9 +27,9 @@ typedef struct {
     bool read_zero;
 } SharedValue;
 typedef double SharedFormula(const void *context, EstimateReader *reader);
-// What `formula` gives in the current evaluation. `kept` starts zeroed, has room for `count` resamples, and may
-// serve any number of readers. None of the estimates may be a range. Since `formula` may not run, the caller must
-// report what it depends on with reader_depend.
+// What `formula` gives in the current evaluation. `kept` starts zeroed, has room for `count` resamples, and
+// may serve any number of readers. None of the estimates may be a range. Since `formula` may not run, the
+// caller must report what it depends on with reader_depend.
 double reader_shared_value(EstimateReader *reader, SharedValue *kept, size_t count, SharedFormula *formula,
                            const void *context);
 // Has the effect on the outcome that reading the estimate's value has.

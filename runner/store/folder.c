@@ -41,7 +41,8 @@ ManifestEntry *folder_entry(const Folder *folder, const char *name) {
 static void index_entries(Folder *folder, size_t first) {
     if (!first)
         folder->entries_by_name = (Map){0};
-    for (ManifestEntry *entry = folder->entries + first; entry < folder->entries + folder->entry_count; entry++)
+    for (ManifestEntry *entry = folder->entries + first; entry < folder->entries + folder->entry_count;
+         entry++)
         *map_slot(folder->arena, &folder->entries_by_name, hash_text(HASH_START, entry->name)) = entry;
 }
 

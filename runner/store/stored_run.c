@@ -45,7 +45,8 @@ bool stored_run_read(StoredRun *run, Error *error) {
 }
 
 void stored_run_free_samples(StoredRun *run) {
-    for (StoredNotebook *notebook = run->notebooks; notebook < run->notebooks + run->notebook_count; notebook++)
+    for (StoredNotebook *notebook = run->notebooks; notebook < run->notebooks + run->notebook_count;
+         notebook++)
         for (size_t i = 0; i < notebook->measurement_count; i++)
             measurement_free_samples(&notebook->measurements[i]);
 }

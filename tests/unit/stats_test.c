@@ -464,7 +464,8 @@ static void a_shared_value_is_computed_once_for_each_resample(void **state) {
     Outcome wanted = evaluate(ratio, points), outcome;
     for (int i = 0; i < 3; i++) {
         assert_true(interval_evaluate(&arena, shared_ratio, &shared, CLAIM_RESAMPLES, &outcome, &(Error){0}));
-        assert_true(outcome.value == wanted.value && outcome.low == wanted.low && outcome.high == wanted.high);
+        assert_true(outcome.value == wanted.value && outcome.low == wanted.low &&
+                    outcome.high == wanted.high);
     }
     assert_int_equal(computed, CLAIM_RESAMPLES + 1);
 }
