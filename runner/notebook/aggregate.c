@@ -10,7 +10,7 @@
 #include <string.h>
 
 // Fewer points than this are read again each time, since their kept values would take too much memory.
-enum { MIN_POINTS_TO_KEEP = 32, KEPT_RESAMPLES = CLAIM_RESAMPLES + 1 };
+enum { MIN_POINTS_TO_KEEP = 32 };
 
 typedef struct {
     const Point *point;
@@ -32,7 +32,7 @@ typedef struct {
 } Aggregate;
 
 static Aggregate *push_aggregate(lua_State *lua, size_t count) {
-    size_t kept_count = count >= MIN_POINTS_TO_KEEP ? KEPT_RESAMPLES : 0;
+    size_t kept_count = count >= MIN_POINTS_TO_KEEP ? SHARED_VALUES_FOR(CLAIM_RESAMPLES) : 0;
     size_t bytes =
         sizeof(Aggregate) + count * (2 * sizeof(Member) + sizeof(double)) + kept_count * sizeof(SharedValue);
     Aggregate *aggregate = memset(lua_newuserdatauv(lua, bytes, 0), 0, bytes);

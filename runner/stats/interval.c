@@ -167,12 +167,14 @@ void reader_depend(EstimateReader *reader, const Estimate *estimate, const char 
 }
 
 // An estimate's resampled value depends only on its point and on the resample's number, so it is the same for
-// every reader.
+// every reader. The value halfway to the resample is kept too, because the search for a pole starts there,
+// and seldom goes on.
 double reader_shared_value(EstimateReader *reader, SharedValue *kept, size_t count, SharedFormula *formula,
                            const void *context) {
-    if (reader->resample >= count || reader->reach != 1)
+    size_t index = 2 * reader->resample + (reader->reach != 1);
+    if (index >= count || (reader->reach != 1 && reader->reach != 0.5))
         return formula(context, reader);
-    SharedValue *shared = &kept[reader->resample];
+    SharedValue *shared = &kept[index];
     size_t reads = reader->reads;
     bool read_zero = reader->read_zero;
     if (!shared->reads) {

@@ -26,8 +26,9 @@ typedef struct {
     uint32_t reads; // 0 until it is computed
     bool read_zero;
 } SharedValue;
+#define SHARED_VALUES_FOR(resamples) (2 * ((resamples) + 1))
 typedef double SharedFormula(const void *context, EstimateReader *reader);
-// What `formula` gives in the current evaluation. `kept` starts zeroed, has room for `count` resamples, and
+// What `formula` gives in the current evaluation. `kept` starts zeroed, has `count` items, and
 // may serve any number of readers. None of the estimates may be a range. Since `formula` may not run, the
 // caller must report what it depends on with reader_depend.
 double reader_shared_value(EstimateReader *reader, SharedValue *kept, size_t count, SharedFormula *formula,

@@ -437,7 +437,7 @@ static void a_claim_takes_the_worst_status_that_it_read(void **state) {
 
 typedef struct {
     Estimate *points;
-    SharedValue kept[CLAIM_RESAMPLES + 1];
+    SharedValue kept[SHARED_VALUES_FOR(CLAIM_RESAMPLES)];
     size_t *computed; // counts the times that the points are read
 } SharedRatio;
 
