@@ -133,7 +133,7 @@ function selection.by_values(from, columns, conditions)
       from = part
     elseif type(condition) == "table" or type(condition) == "function" then
       has_others = true
-    else
+    elseif from[2] or columns[key][from[1]] ~= condition then -- a lone row that matches needs no split
       from = split_by(from, key, columns[key]).parts[as_stored(condition)]
       if not from then
         return nil

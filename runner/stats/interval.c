@@ -166,15 +166,32 @@ void reader_depend(EstimateReader *reader, const Estimate *estimate, const char 
         find_input(reader, estimate, 0, point);
 }
 
-// An estimate's resampled value depends only on its point and on the resample's number, so it is the same for
-// every reader. The value halfway to the resample is kept too, because the search for a pole starts there,
-// and seldom goes on.
+// The item for the current evaluation, or an empty one that it may take, or NULL. The search for a pole
+// halves the reach again and again, and seldom more often than REACH_STEPS allows for.
+static SharedValue *find_shared(const EstimateReader *reader, SharedValue *kept, size_t count) {
+    enum { REACH_STEPS = 128, MAX_PROBES = 16 };
+    double steps = reader->reach * REACH_STEPS;
+    if (!count || reader->resample > UINT16_MAX || steps != floor(steps))
+        return NULL;
+    size_t start =
+        2 * reader->resample + (reader->reach == 1 ? 0 : hash_number(HASH_START, (uint64_t)steps) % count);
+    for (size_t i = 0; i < MAX_PROBES; i++) {
+        SharedValue *item = &kept[(start + i) % count];
+        if (!item->reads)
+            *item = (SharedValue){.resample = (uint16_t)reader->resample, .steps = (uint8_t)steps};
+        if (item->resample == reader->resample && item->steps == steps)
+            return item;
+    }
+    return NULL;
+}
+
+// An estimate's value in an evaluation depends only on the resample's number and on the reach, so it is the
+// same for every reader.
 double reader_shared_value(EstimateReader *reader, SharedValue *kept, size_t count, SharedFormula *formula,
                            const void *context) {
-    size_t index = 2 * reader->resample + (reader->reach != 1);
-    if (index >= count || (reader->reach != 1 && reader->reach != 0.5))
+    SharedValue *shared = find_shared(reader, kept, count);
+    if (!shared)
         return formula(context, reader);
-    SharedValue *shared = &kept[index];
     size_t reads = reader->reads;
     bool read_zero = reader->read_zero;
     if (!shared->reads) {

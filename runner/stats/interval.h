@@ -24,6 +24,8 @@ void reader_touch(EstimateReader *reader, const Estimate *estimate, const char *
 typedef struct {
     double value;
     uint32_t reads; // 0 until it is computed
+    uint16_t resample;
+    uint8_t steps; // how far the estimates were moved towards that resample
     bool read_zero;
 } SharedValue;
 #define SHARED_VALUES_FOR(resamples) (2 * ((resamples) + 1))
