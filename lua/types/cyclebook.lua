@@ -70,7 +70,7 @@
 ---@field modelled table<string, number>
 ---@field probed table<string, number>
 
---- For `kernel` and each axis: a value, a list or a predicate.
+--- For `kernel` and each axis: a value, a list, or a predicate that depends only on the value.
 ---@alias cyclebook.Conditions table<string, cyclebook.Value|cyclebook.Value[]|fun(value: any): boolean>
 
 ---@class cyclebook.Measurement

@@ -30,9 +30,9 @@ typedef struct {
 } SharedValue;
 #define SHARED_VALUES_FOR(resamples) (2 * ((resamples) + 1))
 typedef double SharedFormula(const void *context, EstimateReader *reader);
-// What `formula` gives in the current evaluation. `kept` starts zeroed, has `count` items, and
-// may serve any number of readers. None of the estimates may be a range. Since `formula` may not run, the
-// caller must report what it depends on with reader_depend.
+// What `formula` gives in the current evaluation. `kept` has `count` items, starts zeroed, and may serve any
+// number of readers. None of the estimates may be a range. Since `formula` may not run, the caller must
+// report what it depends on with reader_depend.
 double reader_shared_value(EstimateReader *reader, SharedValue *kept, size_t count, SharedFormula *formula,
                            const void *context);
 // Has the effect on the outcome that reading the estimate's value has.
