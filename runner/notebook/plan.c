@@ -157,8 +157,8 @@ static void push_axis_positions(lua_State *lua, const MeasurementSpec *spec, siz
     }
 }
 
-bool notebook_plan(Notebook *notebook, size_t index, Arena *arena, Measurement *measurement, Kernel **kernels,
-                   Error *error) {
+static bool plan_points(Notebook *notebook, size_t index, Arena *arena, Measurement *measurement,
+                        Kernel **kernels, Error *error) {
     Interpreter *interpreter = notebook->interpreter;
     lua_State *lua = interpreter->lua;
     const MeasurementSpec *spec = &notebook->measurements[index];
@@ -195,4 +195,12 @@ bool notebook_plan(Notebook *notebook, size_t index, Arena *arena, Measurement *
         point->per = kernel->per;
     }
     return true;
+}
+
+bool notebook_plan(Notebook *notebook, size_t index, Arena *arena, Measurement *measurement, Kernel **kernels,
+                   Error *error) {
+    state_hold_timer();
+    bool planned = plan_points(notebook, index, arena, measurement, kernels, error);
+    state_release_timer();
+    return planned;
 }

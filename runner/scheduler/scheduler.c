@@ -18,7 +18,6 @@ typedef struct {
     size_t pilot_cycle_count;
     size_t first_repetitions, repetitions; // as the pilots chose them, and as they are planned now
     bool branchy;
-    bool several_speeds;    // its kernel was unstable, at this point or at another
     size_t sample_capacity; // of the point's array of samples
     WaiverEvidence evidence;
 } PointSchedule;
@@ -32,6 +31,7 @@ typedef struct {
     SharedMemory *shared;
     int descriptor;       // of the shared memory
     PointSchedule *plans; // one for each point
+    Map unstable_kernels; // by name: those that were unstable at some point
     Random random;
     uint32_t samples_kept;
 } Schedule;
@@ -199,8 +199,13 @@ static void collect_samples(Schedule *schedule, size_t index, size_t repetition)
         point->metric_note = CHASE_RESTARTS;
 }
 
-// How many repetitions a point should have, judging by the `done` that it has had. If it is unstable, every
-// point of its kernel is marked as having several speeds.
+static uint64_t kernel_key(const Schedule *schedule, size_t index) {
+    const char *name = schedule->measurement->points[index].kernel;
+    return hash_text(HASH_START, name ? name : "");
+}
+
+// How many repetitions a point should have, judging by the `done` that it has had. It also notes an unstable
+// kernel.
 static size_t wanted_repetitions(Schedule *schedule, size_t index, size_t done) {
     Arena scratch = {0};
     Point point = schedule->measurement->points[index];
@@ -209,10 +214,8 @@ static size_t wanted_repetitions(Schedule *schedule, size_t index, size_t done) 
     summary_derive(&scratch, &quality, &(Measurement){.points = &point, .point_count = 1});
     const Estimate *cycles = point_estimate(&point, "cycles", ORIGIN_CALIBRATED);
     size_t wanted = repetitions_wanted(cycles, done);
-    if (cycles->status == STATUS_UNSTABLE && !schedule->plans[index].several_speeds)
-        for (size_t i = 0; i < schedule->measurement->point_count; i++)
-            schedule->plans[i].several_speeds |=
-                text_equal(schedule->measurement->points[i].kernel, point.kernel);
+    if (cycles->status == STATUS_UNSTABLE) // only the keys matter
+        *map_slot(schedule->arena, &schedule->unstable_kernels, kernel_key(schedule, index)) = schedule;
     arena_free(&scratch);
     return wanted;
 }
@@ -230,7 +233,8 @@ static void plan_repetitions(Schedule *schedule, size_t done, bool may_extend) {
     }
     for (size_t i = 0; may_extend && i < schedule->shared->order.count; i++) {
         PointSchedule *plan = &schedule->plans[order[i]];
-        if (plan->branchy && plan->several_speeds && plan->repetitions < UNSTEADY_REPETITIONS)
+        if (plan->branchy && map_get(&schedule->unstable_kernels, kernel_key(schedule, order[i])) &&
+            plan->repetitions < UNSTEADY_REPETITIONS)
             plan->repetitions = UNSTEADY_REPETITIONS;
     }
 }

@@ -9,6 +9,7 @@ local instructions = require "instructions"
 local loops = require "loops"
 local portability = require "portability"
 local probe = require "probe"
+local scale = require "scale"
 local waiting = require "waiting"
 
 harness.use(arg[1])
@@ -37,9 +38,12 @@ local function report_loop(index, ours, theirs)
   return ok
 end
 
-local parts = setmetatable({}, {
-  __index = function(_, name) return portability[name] or builds[name] or instructions[name] or waiting[name] end,
-})
+local parts = {}
+for _, more in ipairs { portability, builds, instructions, scale, waiting } do
+  for name, part in pairs(more) do
+    parts[name] = part
+  end
+end
 
 -- Precision and speed on the twelve loops of loops.lua, beside Google Benchmark's.
 function parts.dozen()
@@ -240,17 +244,10 @@ function parts.bounds()
   report("the right bound named", ("%d of %d"):format(right, #bodies), "18 of 20", right >= 18)
 end
 
--- The memory of a very large run. This part takes ten minutes or more, so it runs only with ONLY=huge.
-function parts.huge()
-  local result = run(different_code(40960), "--patience 0")
-  report("a whole run of 40960 points", ("%.0f s, %.0f MB"):format(result.wall, result.megabytes), "500 MB",
-    result.megabytes <= 500)
-end
-
 assert(harness.arch == "x86_64", "the benchmark's loops are x86 code")
 local only = os.getenv("ONLY") or ""
 local all = "learning replays latencies speeds changes dozen twins flat offsets company building pressure bounds "
-  .. "unchanged slower archives instructions snippet study jobs"
+  .. "unchanged slower archives instructions queries snippet study jobs"
 for name in (only ~= "" and only or all):gmatch("%S+") do
   assert(parts[name], "no such part: " .. name)()
 end
