@@ -3,9 +3,9 @@
 
 #include "base/text.h"
 #include "cli/progress.h"
+#include "cli/selection_lines.h"
 #include "cli/terminal.h"
 #include "cli/watchdog.h"
-#include "document/wording.h"
 #include "report/report.h"
 #include "run/run.h"
 #include "run/run_folder.h"
@@ -22,16 +22,22 @@ static uint32_t new_seed(void) {
 }
 
 // Only the last part of each path is kept, because the rest can hold a user's name.
+static const char *path_for_the_record(Arena *arena, const char *whole) {
+    char *path = arena_text(arena, whole);
+    while (text_ends(path, "/") && path[1])
+        path[strlen(path) - 1] = '\0';
+    return text_shell_quoted(arena, basename(path));
+}
+
 static const char *command_for_the_record(Arguments *arguments, const char *command_name) {
     Buffer command = {0};
     buffer_format(&command, "cyclebook %s", command_name);
-    for (size_t i = 0; i < arguments->operand_count; i++) {
-        char *path = arena_text(&arguments->arena, arguments->operands[i]);
-        while (text_ends(path, "/") && path[1])
-            path[strlen(path) - 1] = '\0';
-        buffer_format(&command, " %s", text_shell_quoted(&arguments->arena, basename(path)));
-    }
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        buffer_format(&command, " %s", path_for_the_record(&arguments->arena, arguments->operands[i]));
     buffer_text(&command, options_for_the_record(arguments));
+    if (arguments->given[OPTION_REUSE])
+        buffer_format(&command, " --reuse %s",
+                      path_for_the_record(&arguments->arena, arguments->given[OPTION_REUSE]));
     return buffer_finish(&command, &arguments->arena);
 }
 
@@ -46,6 +52,8 @@ RunRequest measure_request(Arguments *arguments, const char *command_name) {
         .repetitions = (size_t)options_number(arguments, OPTION_REPETITIONS, 0),
         .patience_seconds = options_number(arguments, OPTION_PATIENCE, -1),
         .timeout_seconds = options_number(arguments, OPTION_TIMEOUT, DEFAULT_TIMEOUT_SECONDS),
+        .only = given[OPTION_ONLY],
+        .reuse = given[OPTION_REUSE],
         .paper = given[OPTION_PAPER] ? given[OPTION_PAPER] : "a4",
         .command = command_for_the_record(arguments, command_name),
     };
@@ -55,8 +63,10 @@ RunRequest measure_request(Arguments *arguments, const char *command_name) {
                         .seed_given = given[OPTION_SEED]};
 }
 
-static bool measure_study(Arena *arena, Study *study, const RunRequest *request, const char **path,
-                          Error *error) {
+static bool measure_study(Arena *arena, Study *study, RunRequest *request, const char **path, Error *error) {
+    Selection selection;
+    if (!selection_open(&selection, study, &request->options, request->seed_given, error))
+        return false;
     study->screen = request->screen;
     for (size_t i = 0; i < request->script_count; i++)
         if (request->text
@@ -66,12 +76,13 @@ static bool measure_study(Arena *arena, Study *study, const RunRequest *request,
     study->screen = (KernelScreen){0}; // the controls, which are built later, are cyclebook's own
     Folder folder;
     Progress progress;
-    if (!run_folder_open(arena, study, &request->options, &folder, error))
+    if (!selection_finish(&selection, error) ||
+        !run_folder_open(arena, study, &request->options, &folder, error) ||
+        (!request->silent && !selection_store(&selection, &folder, error)))
         return false;
     *path = folder.path;
     if (!request->silent)
-        terminal_say("measuring %s on %s into %s", wording_count(arena, study->point_count, "point"),
-                     wording_machine(arena, &study->host.info), *path);
+        selection_lines_print(&selection, *path);
     const char *advice =
         request->silent
             ? ""

@@ -32,6 +32,10 @@ OPTION(NO_PORTS, .name = "no-ports", .commands = "instruction", .recorded = true
        .help = "leave out the ports, which take most of the time")
 OPTION(RESUME, .name = "resume", .commands = "run",
        .help = "complete the interrupted run in -o, or in results/latest")
+OPTION(ONLY, .name = "only", .argument = "NAMES", .commands = "run", .recorded = true,
+       .help = "measure these, separated by commas: MEASUREMENT, NOTEBOOK or both with /")
+OPTION(REUSE, .name = "reuse", .argument = "RUN", .commands = "run",
+       .help = "take over this run's unchanged measurements, and measure the rest")
 OPTION(PAPER, .name = "paper", .argument = "SIZE", .commands = "run report rerun ab instruction",
        .choices = "a4 letter", .help = "a4 or letter")
 OPTION(SCRIPT, .name = "script", .argument = "FILE", .commands = "report",

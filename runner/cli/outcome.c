@@ -22,6 +22,8 @@ static void print_points(RunResults *results) {
             for (const Point *point = notebook->measurements[i]->points;
                  point < notebook->measurements[i]->points + notebook->measurements[i]->point_count;
                  point++) {
+                if (point_is_left_out(point))
+                    continue;
                 const Estimate *cycles = point_estimate(point, "cycles", ORIGIN_COUNT);
                 const char *remark = point->generated && isfinite(cycles->value)
                                          ? generated_remark(arena, point->generated)
@@ -38,19 +40,34 @@ static void print_points(RunResults *results) {
     }
 }
 
-// A small run has its points printed too.
+static size_t count_left_out(const RunResults *results) {
+    size_t count = 0;
+    for (const NotebookResults *notebook = results->notebooks;
+         notebook < results->notebooks + results->notebook_count; notebook++)
+        for (size_t i = 0; i < notebook->evaluated.measurement_count; i++)
+            if (point_is_left_out(notebook->measurements[i]->points))
+                count += notebook->measurements[i]->point_count;
+    return count;
+}
+
+// A small run has its points printed too. What --only left out is only counted.
 static void print_verdicts(RunResults *results) {
     Arena *arena = &results->arena;
     size_t statuses[STATUS_COUNT] = {0}, points = 0;
     results_count_statuses(results, statuses);
     for (Status status = 0; status < STATUS_COUNT; status++)
         points += statuses[status];
-    if (points <= MAX_LISTED_POINTS)
+    size_t left_out = count_left_out(results), unlisted = 0;
+    if (points - left_out <= MAX_LISTED_POINTS)
         print_points(results);
     for (const ClaimResult *result = results->claims; result < results->claims + results->claim_count;
          result++) {
         const Cell *claim = result->cell;
         const Outcome *outcome = &result->outcome;
+        if (left_out && result->verdict == VERDICT_UNTESTABLE) {
+            unlisted++;
+            continue;
+        }
         const char *value = wording_value(arena, outcome->value, outcome->low, outcome->high);
         const char *interval = wording_interval(arena, outcome->value, outcome->low, outcome->high);
         terminal_print("%-12s %-4s %s%s%s%s", verdict_names[result->verdict],
@@ -58,10 +75,11 @@ static void print_verdicts(RunResults *results) {
                        value, *interval ? arena_format(arena, " (%s)", interval) : "");
     }
     if (results->claim_count)
-        terminal_print("%s", wording_verdicts(arena, results));
+        terminal_print("%s%s", wording_verdicts(arena, results), unlisted ? " (not listed)" : "");
     if (points)
-        terminal_print("%s: %s", wording_count(arena, points, "point"),
-                       wording_breakdown(arena, statuses, status_names, STATUS_COUNT));
+        terminal_print("%s: %s%s", wording_count(arena, points, "point"),
+                       wording_breakdown(arena, statuses, status_names, STATUS_COUNT),
+                       left_out ? arena_format(arena, "; %zu " LEFT_OUT_NOTE, left_out) : "");
     port_lines_print_gaps(results);
 }
 

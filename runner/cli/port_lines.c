@@ -21,20 +21,22 @@ typedef struct {
     size_t probed, with_gaps, empty;   // numbers of points
     Tally tallies[MAX_LISTED_REASONS]; // why points are empty
     size_t tally_count;
-    bool has_other_reasons, uses_map[MAP_COUNT];
+    bool has_other_reasons;
+    bool *uses_map; // for each run, and within that for each kind of map
 } RunGaps;
 
 static bool is_probed(const Point *point) {
     return point->probed_count && !port_map_is_predated_by(point);
 }
 
-static void print_missing_kinds(RunResults *results, MapKind which) {
+static void print_missing_kinds(RunResults *results, size_t earlier_run, MapKind which) {
     PortMap map;
-    port_map_read(&results->arena, &results->run.folder.info, which, &map);
+    port_map_read(&results->arena, stored_run_info(&results->run, earlier_run), which, &map);
     const char *missing = port_map_missing(&results->arena, &map);
     if (missing)
-        terminal_print("%sthe probe has no figure for %s", which == MAP_WIDE ? "in 512-bit code, " : "",
-                       missing);
+        terminal_print("%s%sthe probe has no figure for %s",
+                       earlier_run ? arena_format(&results->arena, "in earlier run %zu, ", earlier_run) : "",
+                       which == MAP_WIDE ? "in 512-bit code, " : "", missing);
 }
 
 bool port_lines_replace(const Estimate *estimate) {
@@ -59,13 +61,15 @@ void port_lines_print_snippet(RunResults *results, const Point *point) {
     if (point->bound)
         terminal_print(SNIPPET_ROW, "bound", point->bound, "probed");
     if (usage)
-        print_missing_kinds(results, port_map_kind_of(point));
+        print_missing_kinds(results, point->earlier_run, port_map_kind_of(point));
 }
 
 void port_lines_print_point(RunResults *results, const Point *point) {
     if (!is_probed(point))
         return;
-    const char *gaps, *usage = port_map_usage(&results->arena, &results->run.folder.info, point, &gaps);
+    const char *gaps,
+        *usage =
+            port_map_usage(&results->arena, stored_run_info(&results->run, point->earlier_run), point, &gaps);
     if (usage)
         terminal_print("  ports: %s, probed%s%s%s%s", usage, point->bound ? "; bound by " : "",
                        point->bound ? point->bound : "", gaps ? "; no value for " : "", gaps ? gaps : "");
@@ -88,11 +92,12 @@ static void tally_reason(Arena *arena, const char *reason, RunGaps *all) {
 
 static void tally_point(RunResults *results, const Point *point, RunGaps *all) {
     Arena scratch = {0};
-    const char *gaps, *usage = port_map_usage(&scratch, &results->run.folder.info, point, &gaps);
+    const char *gaps,
+        *usage = port_map_usage(&scratch, stored_run_info(&results->run, point->earlier_run), point, &gaps);
     all->probed++;
     if (usage) {
         all->with_gaps += gaps != NULL;
-        all->uses_map[port_map_kind_of(point)] = true;
+        all->uses_map[point->earlier_run * MAP_COUNT + port_map_kind_of(point)] = true;
     } else {
         all->empty++;
         tally_reason(&results->arena, gaps, all);
@@ -114,7 +119,8 @@ static void print_empty_points(Arena *arena, const RunGaps *all) {
 }
 
 void port_lines_print_gaps(RunResults *results) {
-    RunGaps all = {0};
+    size_t map_count = (results->run.earlier_count + 1) * MAP_COUNT;
+    RunGaps all = {.uses_map = NEW(&results->arena, bool, map_count)};
     for (const NotebookResults *notebook = results->notebooks;
          notebook < results->notebooks + results->notebook_count; notebook++)
         for (size_t i = 0; i < notebook->evaluated.measurement_count; i++)
@@ -126,7 +132,7 @@ void port_lines_print_gaps(RunResults *results) {
     if (all.with_gaps)
         terminal_print("some sets of ports have no value in %zu of %s", all.with_gaps,
                        wording_count(&results->arena, all.probed, "probed point"));
-    for (MapKind which = 0; which < MAP_COUNT; which++)
-        if (all.uses_map[which])
-            print_missing_kinds(results, which);
+    for (size_t i = 0; i < map_count; i++)
+        if (all.uses_map[i])
+            print_missing_kinds(results, i / MAP_COUNT, (MapKind)(i % MAP_COUNT));
 }

@@ -28,6 +28,7 @@ static int rerun_in(const char *scratch, Arguments *arguments, Error *error) {
                         error) ||
         !measure_recall_options(&folder, &request.options, error))
         return COMMAND_FAILED;
+    request.options.repeated = &folder;
     request.scripts = scripts;
     request.trees = NEW(arena, const SourceTree *, request.script_count);
     for (size_t i = 0; i < request.script_count; i++)

@@ -55,6 +55,8 @@ const Command run_command = {
     .max_operands = SIZE_MAX,
     .examples = "  cyclebook run sums.lua\n"
                 "  cyclebook run experiments --quick -o /tmp/first\n"
+                "  cyclebook run experiments --only d_stack/sums,calls\n"
+                "  cyclebook run experiments --reuse results/latest\n"
                 "  taskset -c 4-7 cyclebook run sums.lua --patience 300 --strict\n",
     .perform = perform,
 };

@@ -1,4 +1,5 @@
-// Finds code that differs although the script does not, and code that was measured at one address only.
+// Finds code that differs although the script does not, code that was measured at one address only, and
+// samples that two runs share.
 #include "compare/cautions.h"
 
 #include "base/text.h"
@@ -84,9 +85,45 @@ static void add_unmoved(const NotebookResults *notebook, size_t run, RunNotes *n
                           run);
 }
 
+// A run is known by its date and by how long it measured.
+static bool is_same_run(const Properties *a, const Properties *b) {
+    return text_equal(properties_get(a, "date"), properties_get(b, "date")) &&
+           text_equal(properties_get(a, "measuring_seconds"), properties_get(b, "measuring_seconds"));
+}
+
+static bool is_same_measurement(const ComparedRun *a, const Measurement *of_a, const ComparedRun *b,
+                                const Measurement *of_b) {
+    size_t run_a = of_a->points->earlier_run, run_b = of_b->points->earlier_run;
+    return (run_a || run_b) && !point_is_left_out(of_a->points) && !point_is_left_out(of_b->points) &&
+           is_same_run(stored_run_info(&a->results->run, run_a), stored_run_info(&b->results->run, run_b));
+}
+
+static void add_shared_samples(const Comparison *comparison, size_t run, size_t other, RunNotes *notes) {
+    size_t count = 0;
+    for (size_t i = 0; i < comparison->notebook_count; i++) {
+        NotebookResults *const *by_run = comparison->notebooks[i].by_run;
+        for (size_t j = 0; by_run[run] && j < by_run[run]->evaluated.measurement_count; j++) {
+            const Measurement *own = by_run[run]->measurements[j],
+                              *same = comparison_measurement(by_run[other], own->name);
+            count += same && is_same_measurement(&comparison->runs[run], own, &comparison->runs[other], same);
+        }
+    }
+    if (count)
+        run_notes_add(notes, NULL,
+                      arena_format(notes->arena,
+                                   "through --reuse it has the same samples as run %zu in %s, so agreement "
+                                   "there confirms nothing",
+                                   other + 1, wording_count(notes->arena, count, "measurement")),
+                      run);
+}
+
 void cautions_add(const Comparison *comparison, RunNotes *notes) {
     for (size_t run = 0; run < comparison->count; run++) {
         add_other_bytes(comparison, run, notes);
+        for (size_t other = 0; other < run; other++)
+            if (comparison->runs[run].results->run.earlier_count ||
+                comparison->runs[other].results->run.earlier_count)
+                add_shared_samples(comparison, run, other, notes);
         for (size_t i = 0; i < comparison->notebook_count; i++)
             add_unmoved(comparison->notebooks[i].by_run[run], run, notes);
     }

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "compose/cells.h"
+#include "compose/dates.h"
 #include "compose/first_page.h"
 #include "compose/glossary.h"
 #include "compose/method.h"
@@ -91,15 +92,16 @@ Document compose_report(RunResults *results, bool brief) {
     add_limitations(&builder, results);
     add_references(&builder, &results->references);
     sources_add_chapter(&builder, results, brief);
+    dates_add_chapter(&builder, results);
     if (!brief) {
         method_add_chapter(&builder, results);
         glossary_add_chapter(&builder);
     }
     method_add_machine(&builder, results);
     return (Document){.title = title,
-                      .footer = arena_format(builder.arena, "cyclebook %s, %s, %.10s",
-                                             properties_get(info, "version"), properties_get(info, "uarch"),
-                                             properties_get(info, "date")),
+                      .footer =
+                          arena_format(builder.arena, "cyclebook %s, %s, %s", properties_get(info, "version"),
+                                       properties_get(info, "uarch"), dates_span(results)),
                       .paper = compose_paper(properties_get(info, "paper")),
                       .blocks = builder.blocks,
                       .block_count = builder.count};

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "compose/cells.h"
+#include "compose/dates.h"
 #include "compose/headlines.h"
 #include "compose/method.h"
 #include "compose/verdicts.h"
@@ -77,6 +78,7 @@ static void add_trust(DocumentBuilder *builder, RunResults *results) {
         if (results->claims[i].verdict == VERDICT_UNTESTABLE)
             ++*(verdicts_is_waiting(&results->claims[i]) ? &waiting : &others);
     buffer_text(&text, method_describe_trust(results));
+    dates_add_sentence(&text, results);
     if (waiting)
         sentence_add(&text,
                      "The chapter “" LIMITATIONS_CHAPTER
@@ -92,8 +94,7 @@ bool first_page_add(DocumentBuilder *builder, RunResults *results, const char *t
     const Properties *info = &results->run.folder.info;
     Block *heading = builder_add(builder, BLOCK_TITLE, title);
     heading->label = list_authors(builder, results);
-    heading->note =
-        arena_format(arena, "%s, %.10s", wording_machine(arena, info), properties_get(info, "date"));
+    heading->note = arena_format(arena, "%s, %s", wording_machine(arena, info), dates_span(results));
     add_cautions(builder, results);
     bool has_abstract = add_abstract(builder, results);
     bool abridged = results->claim_count > MAX_CLAIMS_LISTED && headlines_exist(results);

@@ -65,13 +65,19 @@ const char *method_describe_trust(RunResults *results) {
     else
         sentence_add(&text, "Cycles are not counted here but calibrated, against a chain of known latency "
                             "timed beside every sample");
-    if (quiet_controls)
+    if (quiet_controls && run->earlier_count)
+        sentence_add(&text,
+                     "This run's controls put its calibration's error at %.2g%% or less, and every interval "
+                     "includes the error of its own run",
+                     100 * run->quality.calibration_error);
+    else if (quiet_controls)
         sentence_add(
             &text,
             "The controls put the calibration's error at %.2g%% or less, and every interval includes that",
             100 * run->quality.calibration_error);
     else
-        sentence_add(&text, "The controls never had a quiet core, so the calibration is unchecked");
+        sentence_add(&text, "%s controls never had a quiet core, so %s calibration is unchecked",
+                     run->earlier_count ? "This run's" : "The", run->earlier_count ? "its" : "the");
     const Measurement *registers = &run->controls[CONTROLS_REGISTERS];
     bool unchecked = false;
     for (size_t i = 0; i < registers->point_count; i++)
@@ -101,20 +107,21 @@ static const char *control_label(Arena *arena, const char *kernel) {
     return arena_format(arena, "chain of %s", text_equal(kernel, "add") ? "add" : "multiplies (imul, mul)");
 }
 
-static void add_controls(DocumentBuilder *builder, const StoredRun *run) {
+static void add_controls(DocumentBuilder *builder, const Measurement *controls,
+                         const Calibration *calibration, const char *caption) {
     Arena *arena = builder->arena;
     TableBuilder table = table_start(arena, "control|>expected|>at the start|>at the end");
-    for (size_t i = 0;
-         i < run->controls[CONTROLS_START].point_count && i < run->controls[CONTROLS_END].point_count; i++) {
-        const char *kernel = run->controls[CONTROLS_START].points[i].kernel;
-        double expected = controls_expected(kernel, &run->quality.calibration);
+    for (size_t i = 0; i < controls[CONTROLS_START].point_count && i < controls[CONTROLS_END].point_count;
+         i++) {
+        const char *kernel = controls[CONTROLS_START].points[i].kernel;
+        double expected = controls_expected(kernel, calibration);
         table_add_cell(&table, control_label(arena, kernel));
         table_add_cell(&table,
                        text_ends(kernel, "again") ? "as above" : wording_value(arena, expected, NAN, NAN));
         for (size_t set = 0; set <= CONTROLS_END; set++)
-            add_calibrated_cycles(&table, &run->controls[set].points[i]);
+            add_calibrated_cycles(&table, &controls[set].points[i]);
     }
-    const Measurement *registers = &run->controls[CONTROLS_REGISTERS];
+    const Measurement *registers = &controls[CONTROLS_REGISTERS];
     for (size_t i = 0; i < registers->point_count; i++) {
         bool is_second_of_pair = i % 2;
         table_add_cell(&table, is_second_of_pair
@@ -124,7 +131,7 @@ static void add_controls(DocumentBuilder *builder, const StoredRun *run) {
         add_calibrated_cycles(&table, &registers->points[i]);
         table_add_cell(&table, NULL);
     }
-    builder_add_table(builder, &table, "The controls, in calibrated cycles");
+    builder_add_table(builder, &table, caption);
 }
 
 static void add_sample_counts(DocumentBuilder *builder, const RunResults *results) {
@@ -144,10 +151,12 @@ static void add_sample_counts(DocumentBuilder *builder, const RunResults *result
         table_add_cell(&table, arena_format(arena, "dropped: %s", reasons[reason]));
         table_add_cell(&table, arena_format(arena, "%" PRIu64, counts.dropped[reason]));
     }
-    builder_add_table(builder, &table, "What became of the samples")->note =
-        arena_format(arena, "Measuring took %s s. Waiting for a quiet core took %s s, of the %s s allowed.",
-                     properties_get(info, "measuring_seconds"), properties_get(info, "waiting_seconds"),
-                     properties_get(info, "patience_seconds"));
+    builder_add_table(builder, &table, "What became of the samples")->note = arena_format(
+        arena, "%s took %s s. Waiting for a quiet core took %s s, of the %s s allowed.",
+        results->run.earlier_count ? "The table includes the reused samples. In this run, measuring"
+                                   : "Measuring",
+        properties_get(info, "measuring_seconds"), properties_get(info, "waiting_seconds"),
+        properties_get(info, "patience_seconds"));
 }
 
 static const char *describe_estimates(Arena *arena, const StoredRun *run) {
@@ -211,7 +220,10 @@ void method_add_chapter(DocumentBuilder *builder, RunResults *results) {
             "adds to a run of instructions that saturate one kind of unit, and modelled ones from llvm-mca, "
             "which runs nothing. Published figures are their authors'.",
             describe_estimates(arena, run), describe_gate(arena, run)));
-    add_controls(builder, run);
+    add_controls(builder, run->controls, &run->quality.calibration, "The controls, in calibrated cycles");
+    for (size_t i = 0; i < run->earlier_count; i++)
+        add_controls(builder, run->earlier[i].controls, &run->earlier[i].quality.calibration,
+                     arena_format(arena, "The controls of earlier run %zu, in calibrated cycles", i + 1));
     add_sample_counts(builder, results);
 }
 

@@ -15,7 +15,7 @@
 // other kinds of µop use its hardware.
 static const char *property_of(Arena *arena, const SelectedPoint *selected, const char *prefix,
                                UnitKind unit) {
-    return properties_get(&selected->run_cell->results->run.folder.info,
+    return properties_get(stored_run_info(&selected->run_cell->results->run, selected->point->earlier_run),
                           arena_format(arena, "%s:%s", prefix, unit_names[unit]));
 }
 

@@ -85,7 +85,7 @@ static void read_set(Arena *arena, SetUops *uops, UnitKind set) {
 
 SetUops set_uops_read(Arena *arena, const SelectedPoint *selected) {
     SetUops uops = {.point = selected->point,
-                    .info = &selected->run_cell->results->run.folder.info,
+                    .info = stored_run_info(&selected->run_cell->results->run, selected->point->earlier_run),
                     .which = port_map_kind_of(selected->point)};
     port_map_read(arena, uops.info, uops.which, &uops.map);
     uops.set_count = port_map_sets(&uops.map, uops.sets);

@@ -270,6 +270,10 @@ static Modeller modeller_of(Arena *arena, const CpuRow *row, const char *name) {
                       .mca = {.tool = tool, .cpu = row ? row->model : name}};
 }
 
+const char *model_version(void) {
+    return modeller_of(NULL, NULL, "").version;
+}
+
 static bool modeller_open(Modeller *modeller, const Program *programs, const Measurement *measurement,
                           Error *error) {
     modeller->mca.scratch = scratch_create(&modeller->scratch, error);

@@ -23,3 +23,5 @@ bool model_points(Arena *arena, const Catalog *catalog, const CpuRow *host, cons
 // for an iteration.
 bool model_add_sets(Arena *arena, const CpuRow *host, const Properties *info, const Program *programs,
                     Measurement *measurement, Error *error);
+// The version of the llvm-mca that is used, such as "llvm-mca 19". Its number is 0 if there is none.
+const char *model_version(void);

@@ -53,6 +53,10 @@ void point_add_caution(Arena *arena, Point *point, const char *caution) {
         point->metric_note ? arena_format(arena, "%s; %s", point->metric_note, caution) : caution;
 }
 
+bool point_is_left_out(const Point *point) {
+    return point->status == STATUS_SKIPPED && text_equal(point->note, LEFT_OUT_NOTE);
+}
+
 bool point_is_unmoved(const Point *point) {
     return point->metric_note && strstr(point->metric_note, UNMOVED_NOTE);
 }

@@ -51,6 +51,9 @@ typedef struct {
 // What it says instead.
 #define UNMOVED_CONSEQUENCE "the code that does the work was measured at one address only"
 
+// The note of a point that is skipped because the user did not ask for its measurement.
+#define LEFT_OUT_NOTE "left out by --only"
+
 // One kernel at one value of each axis.
 typedef struct {
     const char *kernel;       // its name
@@ -81,6 +84,7 @@ typedef struct {
     const char *advice;     // those of its notes that call for action, or NULL; summary_derive sets this
     Estimate *estimates;
     size_t estimate_count;
+    size_t earlier_run; // the number of the earlier run that took its samples; 0 for the folder's own
 } Point;
 
 // A function of a linked kernel's program.
@@ -120,6 +124,7 @@ bool point_runs(const Point *point, const Instruction *instruction);
 // Drops the point's results.
 void point_fail(Point *point, const char *note);
 void point_add_caution(Arena *arena, Point *point, const char *caution);
+bool point_is_left_out(const Point *point);
 // Whether its metric_note has UNMOVED_NOTE.
 bool point_is_unmoved(const Point *point);
 // The metric from that origin, or NULL. ORIGIN_COUNT asks for the first of counted, calibrated, timed and

@@ -49,7 +49,8 @@ static InstructionRow row_of(RunResults *results, const Measurement *measurement
     for (char *part; (part = strsep(&rest, ";"));)
         words_add(arena, &row.notes, text_trim(part));
     if (with_ports && !loop->is_latency)
-        row.ports = port_map_usage(arena, &results->run.folder.info, point, &row.port_gaps);
+        row.ports =
+            port_map_usage(arena, stored_run_info(&results->run, point->earlier_run), point, &row.port_gaps);
     return row;
 }
 
@@ -73,6 +74,11 @@ static void subtract_bridge(Arena *arena, InstructionRow *row, const Point *refe
         row->value -= loop->share * bridge->value;
         row->low -= loop->share * bridge->high;
         row->high -= loop->share * bridge->low;
+        if (bridge->run != cycles_of(row->point)->run) {
+            row->low -= loop->share * bridge->value * bridge->drift;
+            row->high += loop->share * bridge->value * bridge->drift;
+            words_add(arena, &row->notes, arena_format(arena, DRIFT_NOTE, 100 * bridge->drift));
+        }
         if (bridge->status > row->status) {
             row->status = bridge->status;
             row->status_note =

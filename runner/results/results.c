@@ -60,25 +60,69 @@ static bool judge_claims(RunResults *results, NotebookResults *notebook, Error *
     return true;
 }
 
+static void add_folder_note(RunResults *results, const char *note) {
+    *PUSH(&results->arena, results->folder_notes, results->folder_note_count) = note;
+    warnings_add(results->warnings, "%s: %s", results->run.folder.path, note);
+}
+
 static void note_edited_files(RunResults *results) {
     const Folder *folder = &results->run.folder;
-    for (size_t i = 0; i < folder->entry_count; i++) {
-        if (!folder->entries[i].edited)
-            continue;
-        const char *note =
-            arena_format(&results->arena, "%s was edited after the run; the report follows the edited file",
-                         folder->entries[i].name);
-        *PUSH(&results->arena, results->folder_notes, results->folder_note_count) = note;
-        warnings_add(results->warnings, "%s: %s", folder->path, note);
+    for (size_t i = 0; i < folder->entry_count; i++)
+        if (folder->entries[i].edited)
+            add_folder_note(results,
+                            arena_format(&results->arena,
+                                         "%s was edited after the run; the report follows the edited file",
+                                         folder->entries[i].name));
+}
+
+// No other doubt about an earlier run matters, because the others make points noisy, and those are not
+// reused.
+static void note_earlier_doubts(RunResults *results) {
+    for (size_t i = 0; i < results->run.earlier_count; i++) {
+        const char *doubt = properties_get(&results->run.earlier[i].info, INFO_GATE_DOUBT);
+        if (*doubt)
+            add_folder_note(results,
+                            arena_format(&results->arena,
+                                         "in earlier run %zu, from which measurements are reused, %s", i + 1,
+                                         doubt));
     }
 }
 
 // The controls come first, because they decide how far the other measurements can be trusted.
 static void derive_estimates(Arena *arena, StoredRun *run) {
     controls_judge(arena, run->controls, &run->quality);
+    for (size_t i = 0; i < run->earlier_count; i++)
+        controls_judge(arena, run->earlier[i].controls, &run->earlier[i].quality);
+    for (size_t i = 0; i < run->notebook_count; i++) {
+        for (size_t j = 0; j < run->notebooks[i].measurement_count; j++) {
+            Measurement *measurement = &run->notebooks[i].measurements[j];
+            summary_derive(arena, stored_run_quality(run, measurement->points->earlier_run), measurement);
+        }
+    }
+}
+
+// The controls of the folder's own run count only if it has measured something, and they have not failed.
+static void allow_for_drift(RunResults *results) {
+    StoredRun *run = &results->run;
+    const Measurement **controls = NEW(&results->arena, const Measurement *, run->earlier_count + 1);
+    size_t count = 0;
+    bool has_own = false;
+    for (; count < run->earlier_count; count++)
+        controls[count] = run->earlier[count].controls;
+    for (size_t i = 0; i < run->notebook_count; i++) {
+        for (size_t j = 0; j < run->notebooks[i].measurement_count; j++) {
+            const Point *first = run->notebooks[i].measurements[j].points;
+            has_own |= !first->earlier_run && !point_is_left_out(first);
+        }
+    }
+    if (count + has_own < 2)
+        return;
+    if (has_own && !run->quality.noisy_note)
+        controls[count++] = run->controls;
+    results->drift = drift_between(controls, count);
     for (size_t i = 0; i < run->notebook_count; i++)
         for (size_t j = 0; j < run->notebooks[i].measurement_count; j++)
-            summary_derive(arena, &run->quality, &run->notebooks[i].measurements[j]);
+            drift_apply(results->drift, &run->notebooks[i].measurements[j]);
 }
 
 // The index of the stored notebook that `script` replaces, or SIZE_MAX if no script is given.
@@ -112,6 +156,7 @@ bool results_open(RunResults *results, const char *path, const char *script, con
         return false;
     budget_doing("computing the estimates of %s", path);
     derive_estimates(arena, run);
+    allow_for_drift(results);
     results->catalog = tables_load(arena);
     results->notebooks = NEW(arena, NotebookResults, run->notebook_count);
     for (size_t i = 0; i < run->notebook_count; i++) {
@@ -122,6 +167,7 @@ bool results_open(RunResults *results, const char *path, const char *script, con
             return false;
     }
     note_edited_files(results);
+    note_earlier_doubts(results);
     for (size_t i = 0; i < results->notebook_count; i++)
         if (!judge_claims(results, &results->notebooks[i], error))
             return false;

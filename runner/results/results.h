@@ -2,6 +2,7 @@
 // claims judged. Every report is drawn from these. Nothing here executes a kernel.
 #pragma once
 
+#include "analysis/drift.h"
 #include "results/evaluate.h"
 #include "stats/verdict.h"
 
@@ -17,12 +18,13 @@ typedef struct {
     Arena arena;
     Catalog catalog;
     StoredRun run;
+    Drift drift; // between the runs that took its measurements; 0 if one run took them all
     NotebookResults *notebooks;
     size_t notebook_count;
     References references;
     ClaimResult *claims;
     size_t claim_count;
-    const char **folder_notes; // which files were edited after the run; the report prints these
+    const char **folder_notes; // of edited files, and doubts about earlier runs; the report prints these
     size_t folder_note_count;
     size_t errors; // how many times a script's function has raised one
     const Warnings *warnings;

@@ -3,7 +3,6 @@
 
 #include "base/hash.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "code/translate.h"
@@ -62,33 +61,34 @@ static const char *notebook_key(Arena *arena, const NotebookPlan *plan) {
     return arena_format(arena, "script:%s", plan->name);
 }
 
-static void record_tool_version(Arena *arena, Properties *info, const char *tool) {
+static void record_tool_version(Study *study, Folder *folder, const char *tool) {
+    Arena *arena = folder->arena;
     const char *key = arena_format(arena, "tool:%s", path_name(arena, tool, ""));
-    const char *version = *properties_get(info, key) ? NULL : process_version(arena, tool);
-    if (version)
-        properties_set(arena, info, key, version);
+    const char *version = *properties_get(&folder->info, key) ? "" : study_tool_version(study, tool);
+    if (*version)
+        properties_set(arena, &folder->info, key, arena_text(arena, version));
 }
 
-static void record_tool_versions(Arena *arena, Properties *info, const NotebookPlan *plan) {
+static void record_tool_versions(Study *study, Folder *folder, const NotebookPlan *plan) {
     const Kernel *previous = NULL;
     for (const MeasurementPlan *planned = plan->measurements;
          planned < plan->measurements + plan->measurement_count; planned++) {
         for (size_t i = 0; i < planned->measurement.point_count; i++) {
             const Kernel *kernel = planned->programs[i].kernel;
             if (planned->programs[i].executable)
-                record_tool_version(arena, info, "ld");
+                record_tool_version(study, folder, "ld");
             if (!planned->programs[i].images ||
                 (previous && previous->cc == kernel->cc && previous->syntax == kernel->syntax))
                 continue;
-            record_tool_version(arena, info, translate_tool(arena, kernel));
+            record_tool_version(study, folder, translate_tool(folder->arena, kernel));
             if (kernel->form == FORM_C)
-                record_tool_version(arena, info, "as");
+                record_tool_version(study, folder, "as");
             previous = kernel;
         }
     }
 }
 
-static void describe_run(Folder *folder, const Study *study, const RunOptions *options) {
+static void describe_run(Folder *folder, Study *study, const RunOptions *options) {
     Arena *arena = folder->arena;
     const Property of_run[] = {
         {"version", CYCLEBOOK_VERSION},
@@ -107,7 +107,7 @@ static void describe_run(Folder *folder, const Study *study, const RunOptions *o
     for (const NotebookPlan *plan = study->notebooks; plan < study->notebooks + study->notebook_count;
          plan++) {
         properties_set(arena, &folder->info, notebook_key(arena, plan), hash_sources(arena, plan));
-        record_tool_versions(arena, &folder->info, plan);
+        record_tool_versions(study, folder, plan);
     }
 }
 
@@ -153,8 +153,7 @@ static bool store_scripts(Folder *folder, const Study *study, Error *error) {
     return folder_commit(folder, error);
 }
 
-bool run_folder_open(Arena *arena, const Study *study, const RunOptions *options, Folder *folder,
-                     Error *error) {
+bool run_folder_open(Arena *arena, Study *study, const RunOptions *options, Folder *folder, Error *error) {
     bool occupied = false;
     if (options->resume && folder_holds_run(arena, options->folder)) {
         if (!folder_open(arena, options->folder, folder, error) || !folder_lock(folder, error) ||

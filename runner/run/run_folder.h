@@ -7,5 +7,4 @@
 #define LATEST_RUN "results/latest"
 
 // Leaves the folder locked. Resuming is refused if the CPU or a script has changed.
-bool run_folder_open(Arena *arena, const Study *study, const RunOptions *options, Folder *folder,
-                     Error *error);
+bool run_folder_open(Arena *arena, Study *study, const RunOptions *options, Folder *folder, Error *error);

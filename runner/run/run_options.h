@@ -1,9 +1,9 @@
 // What the user has chosen for a run.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "store/folder.h"
+
+#define MAX_SEED (INT64_C(1) << 53)
 
 typedef struct {
     const char *folder; // NULL for a new one under results/
@@ -13,9 +13,11 @@ typedef struct {
                      // self-test takes
     int cpu;         // negative for whichever allowed CPU is quiet
     uint64_t seed;
-    size_t repetitions;      // 0 leaves them to the scripts and the pilot visits
-    double patience_seconds; // how long the run may wait for a quiet core in all; negative for the default
-    double timeout_seconds;  // for one call of a kernel
+    size_t repetitions;       // 0 leaves them to the scripts and the pilot visits
+    double patience_seconds;  // how long the run may wait for a quiet core in all; negative for the default
+    double timeout_seconds;   // for one call of a kernel
+    const char *only, *reuse; // the arguments of those options, or NULL
+    Folder *repeated;         // the run that `rerun` repeats, or NULL
     const char *paper;
     const char *command; // as run.csv records it
 } RunOptions;

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "instruction/expand.h"
 #include "notebook/tables.h"
@@ -25,6 +26,16 @@ bool study_open(Study *study, int only_cpu, bool quick, const Warnings *warnings
 void study_close(Study *study) {
     linked_close(&study->programs);
     arena_free(&study->arena);
+}
+
+const char *study_tool_version(Study *study, const char *tool) {
+    for (size_t i = 0; i < study->tool_versions.count; i++)
+        if (text_equal(study->tool_versions.list[i].key, tool))
+            return study->tool_versions.list[i].value;
+    const char *version = process_version(&study->arena, tool);
+    properties_set(&study->arena, &study->tool_versions, arena_text(&study->arena, tool),
+                   version ? version : "");
+    return version ? version : "";
 }
 
 // Cycles are always counted if they can be. `ns` is timed, so it needs no event.
@@ -52,9 +63,13 @@ static bool plan_measurement(Study *study, Notebook *notebook, size_t index, con
         return false;
     for (size_t i = 0; i < measurement->point_count; i++)
         kernels[i].tree = plan->tree;
-    if ((study->screen.allows &&
-         !study->screen.allows(study->screen.context, kernels, measurement->point_count, error)) ||
-        !expand_instructions(arena, kernels, measurement->points, measurement->point_count,
+    if (study->screen.allows &&
+        !study->screen.allows(study->screen.context, kernels, measurement->point_count, error))
+        return false;
+    if (study->choice.needs_building &&
+        !study->choice.needs_building(study->choice.context, plan, planned, kernels))
+        return true;
+    if (!expand_instructions(arena, kernels, measurement->points, measurement->point_count,
                              properties_get(&study->host.info, "flags"), error) ||
         !build_programs(arena, kernels, measurement->point_count, planned->programs, error) ||
         !linked_build(arena, &study->programs, planned->programs, measurement->point_count, error))

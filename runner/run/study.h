@@ -11,7 +11,7 @@
 typedef struct {
     MeasurementSpec spec;
     Measurement measurement; // its points, with no samples yet
-    Program *programs;       // one for each point
+    Program *programs;       // one for each point; empty if the measurement is not built
     Events events;           // the first is cycles
 } MeasurementPlan;
 
@@ -33,12 +33,21 @@ typedef struct {
     void *context;
 } KernelScreen;
 
+// Sees a measurement that is planned but not yet built, and says whether it must be.
+typedef struct {
+    bool (*needs_building)(void *context, const NotebookPlan *plan, MeasurementPlan *planned,
+                           const Kernel *kernels); // NULL builds all
+    void *context;
+} BuildChoice;
+
 typedef struct {
     Arena arena;
     Catalog catalog;
     Host host;
     const Warnings *warnings;
     KernelScreen screen;
+    BuildChoice choice;
+    Properties tool_versions; // of the tools that have been asked
     NotebookPlan *notebooks;
     size_t notebook_count;
     size_t point_count;
@@ -55,4 +64,6 @@ bool study_add(Study *study, const char *path, const SourceTree *tree, Error *er
 bool study_add_text(Study *study, const char *path, const char *text, Error *error);
 // Evaluates and builds a notebook whose name, path and contents are set, without adding it to the study.
 bool study_prepare(Study *study, NotebookPlan *plan, Error *error);
+// The first line of the tool's version, or "". A tool is asked only once.
+const char *study_tool_version(Study *study, const char *tool);
 void study_close(Study *study);

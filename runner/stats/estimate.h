@@ -30,6 +30,8 @@ typedef struct {
     bool is_range;     // low and high are hard limits, not a confidence interval
     const Mode *modes; // the most frequent first; only if there are several
     size_t mode_count;
+    size_t run;   // tells apart the runs of a folder that has reused measurements
+    double drift; // how far it may differ in another of those runs, as a share of the value
 } Estimate;
 
 // What estimate_summarise needs beyond the repetitions' medians.

@@ -52,6 +52,8 @@ struct EstimateReader {
     bool first;        // only the first evaluation adds to the outcome
     bool will_resample;
     size_t reads;
+    const Estimate *drifting; // of those read that can drift, the one that can drift most; or NULL
+    bool spans_runs;          // they are not all from one run
     Outcome outcome;
     const char *worst_note; // describes the estimate with the worst status
     Buffer notes;
@@ -90,6 +92,22 @@ void reader_touch(EstimateReader *reader, const Estimate *estimate, const char *
     }
 }
 
+static void track_runs(EstimateReader *reader, const Estimate *estimate) {
+    if (!(estimate->drift > 0))
+        return;
+    reader->spans_runs |= reader->drifting && reader->drifting->run != estimate->run;
+    if (!reader->drifting || estimate->drift > reader->drifting->drift)
+        reader->drifting = estimate;
+}
+
+// Drift may be common to the points of a run, or particular to each. The two halves of the resamples assume
+// one each. Two runs share the drift between them, so that a quotient of theirs gains the whole of it.
+static double drift_of(const EstimateReader *reader, const Estimate *estimate, Random *own) {
+    Random of_run = {hash_number(hash_number(HASH_START, estimate->run), reader->resample)};
+    return estimate->value * estimate->drift / M_SQRT2 / Z_95 *
+           random_normal(reader->together ? &of_run : own);
+}
+
 static Input *find_input(EstimateReader *reader, const Estimate *estimate, size_t skipped,
                          const char *point) {
     void **slot = map_slot(&reader->arena, &reader->inputs, (uintptr_t)estimate + (skipped != 0));
@@ -99,6 +117,7 @@ static Input *find_input(EstimateReader *reader, const Estimate *estimate, size_
     input->estimate = estimate_from_rest(estimate, skipped);
     input->seed = hash_text(HASH_START, point);
     if (reader->first) {
+        track_runs(reader, &input->estimate);
         reader->outcome.origins |= 1U << estimate->origin;
         if (input->estimate.count && input->estimate.count < reader->outcome.min_repetitions)
             reader->outcome.min_repetitions = input->estimate.count;
@@ -136,6 +155,8 @@ static double resampled(EstimateReader *reader, Input *input) {
         deviation +=
             estimate->value * estimate->min_error / Z_95 * (random_normal(&own) + random_normal(&common));
     deviation += estimate->resolution / Z_95 * random_normal(&own);
+    if (reader->spans_runs)
+        deviation += drift_of(reader, estimate, &own);
     return estimate->low > 0 ? stats_positive_minus(estimate->value, -deviation)
                              : fmax(0, estimate->value + deviation);
 }
@@ -343,6 +364,8 @@ bool interval_evaluate(Arena *arena, Formula *formula, void *context, size_t res
     EstimateReader *reader = &evaluation.reader;
     double value = NAN;
     bool evaluated = formula(context, reader, &value, error);
+    if (reader->spans_runs && resamples && reader->outcome.status < STATUS_SKIPPED)
+        reader_note(reader, arena_format(&reader->arena, DRIFT_NOTE, 100 * reader->drifting->drift));
     reader->outcome.has_other_notes = reader->notes.length > 0;
     if (reader->worst_note)
         reader_note(reader, reader->worst_note);

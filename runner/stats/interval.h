@@ -4,6 +4,9 @@
 #include "base/error.h"
 #include "stats/estimate.h"
 
+// The note of a result that rests on several runs. Its argument is the drift in percent.
+#define DRIFT_NOTE "it uses timings of different runs, so its interval allows for a drift of %.2g%%"
+
 // Gives a formula its inputs: the estimates' values in the first evaluation, and resampled values in later
 // ones.
 typedef struct EstimateReader EstimateReader;

@@ -74,6 +74,7 @@ bool csv_row_skip_blank(CsvRow *row);
 void csv_row_reject(CsvRow *row, const char *problem);
 
 typedef void RowVisitor(void *context, CsvRow *row);
-// Calls `visit` for each row. The file must have the header's columns, and may have others.
+// Calls `visit` for each row. The file must have the header's columns, and may have others. With no
+// `visit`, the file is only checked, and the checksum covers all the columns that it has.
 bool csv_read_file(const char *path, CsvHeader header, RowVisitor *visit, void *context,
                    FileChecksum *checksum, Error *error);

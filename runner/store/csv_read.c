@@ -86,10 +86,14 @@ static bool take_header(CsvReader *reader) {
     const char *name = reader->fields.bytes;
     for (size_t i = 0; i < reader->field_count; i++, name += strlen(name) + 1)
         csv_header_add_one(&reader->arena, &reader->found, arena_text(&reader->arena, name));
+    if (!reader->visit)
+        reader->row.header = reader->found;
+    reader->row.cells = NEW(&reader->arena, const char *, wanted->count);
     reader->split = NEW(&reader->arena, const char *, reader->found.count);
     reader->sources = NEW(&reader->arena, size_t, wanted->count);
     for (size_t i = 0; i < wanted->count; i++) {
         size_t *source = &reader->sources[i];
+        *source = reader->visit ? 0 : i;
         while (*source < reader->found.count && !text_equal(reader->found.names[*source], wanted->names[i]))
             ++*source;
         if (*source == reader->found.count)
@@ -115,7 +119,8 @@ static bool take_row(CsvReader *reader) {
     }
     checksum_add_row(&reader->checksum, sum);
     reader->row.next = 0;
-    reader->visit(reader->context, &reader->row);
+    if (reader->visit)
+        reader->visit(reader->context, &reader->row);
     return !reader->row.failed;
 }
 
@@ -172,7 +177,6 @@ bool csv_read_file(const char *path, CsvHeader header, RowVisitor *visit, void *
         return FAIL(error, "cannot read %s: %s", path, strerror(errno));
     CsvReader reader = {
         .visit = visit, .context = context, .row_number = 1, .row = {.header = header, .error = error}};
-    reader.row.cells = NEW(&reader.arena, const char *, header.count);
     bool read = parse(&reader, stream) || WITHIN(error, "%s, row %zu: ", path, reader.row_number);
     *checksum = reader.checksum;
     fclose(stream);

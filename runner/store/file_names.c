@@ -66,3 +66,9 @@ const char *stored_measurement_of_points(Arena *arena, const char *notebook, con
         return NULL;
     return arena_copy(arena, name + strlen(prefix), strlen(name) - strlen(prefix) - strlen(suffix));
 }
+
+// NOTEBOOK/inputs.csv is not a file of a measurement called "inputs".
+bool stored_is_csv_of(const char *name, const char *stem) {
+    return text_starts(name, stem) && text_ends(name + strlen(stem), ".csv") &&
+           !strchr(name + strlen(stem), '/');
+}

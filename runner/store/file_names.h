@@ -5,6 +5,7 @@
 
 #define INFO_FILE "run.csv"
 #define MANIFEST_FILE "manifest.csv"
+#define PROVENANCE_FILE "provenance.csv"
 #define CLAIMS_FILE "claims.csv"
 #define INSTRUCTIONS_FILE "instructions.csv"
 #define REPORT_FILE "report.pdf"
@@ -48,3 +49,5 @@ const char *stored_file_name(Arena *arena, const char *stem, MeasurementFile kin
 const char *stored_short_name(Arena *arena, const char *measurement, MeasurementFile kind);
 // The measurement of the notebook whose points are in the file of this name; NULL for any other file.
 const char *stored_measurement_of_points(Arena *arena, const char *notebook, const char *name);
+// Whether the file belongs to the measurement that has this stem.
+bool stored_is_csv_of(const char *name, const char *stem);

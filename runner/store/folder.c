@@ -42,7 +42,7 @@ bool folder_fail_unlisted(const Folder *folder, const char *name, Error *error) 
 static void add_to_manifest(Folder *folder, const char *name, FileChecksum checksum) {
     ManifestEntry *entry = folder_entry(folder, name);
     entry = entry ? entry : PUSH(folder->arena, folder->entries, folder->entry_count);
-    *entry = (ManifestEntry){arena_text(folder->arena, name), checksum, false};
+    *entry = (ManifestEntry){arena_text(folder->arena, name), .checksum = checksum};
 }
 
 bool folder_lock(Folder *folder, Error *error) {
@@ -51,6 +51,11 @@ bool folder_lock(Folder *folder, Error *error) {
         return FAIL(error, "cannot open %s: %s", folder->path, strerror(errno));
     return flock(folder->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
            REFUSE(error, "another run is writing to %s", folder->path);
+}
+
+void folder_set_format(Folder *folder, int format) {
+    folder->format = format;
+    properties_set(folder->arena, &folder->info, "format", arena_format(folder->arena, "%d", format));
 }
 
 bool folder_create(Arena *arena, const char *path, Folder *folder, bool *occupied, Error *error) {
@@ -69,8 +74,7 @@ bool folder_create(Arena *arena, const char *path, Folder *folder, bool *occupie
     *occupied = count > 0;
     if (*occupied)
         close(folder->lock);
-    folder->format = FOLDER_FORMAT;
-    properties_set(arena, &folder->info, "format", arena_format(arena, "%d", FOLDER_FORMAT));
+    folder_set_format(folder, USUAL_FORMAT);
     return !*occupied ||
            REFUSE(error,
                   "%s is not empty, and a run is never overwritten; choose another folder, or add "
@@ -156,10 +160,15 @@ bool folder_read_csv(Folder *folder, const char *name, CsvHeader header, RowVisi
     if (!csv_read_file(folder_path(folder, name), header, visit, context, &checksum, error))
         return false;
     entry->edited = checksum.hash != entry->checksum.hash;
-    return checksum.rows == entry->checksum.rows ||
+    entry->checked = checksum.rows == entry->checksum.rows;
+    return entry->checked ||
            FAIL(error, "%s has %" PRIu64 " rows, but the run wrote %" PRIu64 "; it is %s",
                 folder_path(folder, name), checksum.rows, entry->checksum.rows,
                 checksum.rows < entry->checksum.rows ? "cut short, or rows were removed" : "edited");
+}
+
+bool folder_verify_csv(Folder *folder, const ManifestEntry *entry, Error *error) {
+    return entry->checked || folder_read_csv(folder, entry->name, (CsvHeader){0}, NULL, NULL, error);
 }
 
 // Carriage returns are left out, because version control may change a script's line ends.
@@ -193,6 +202,19 @@ bool folder_read_text(Folder *folder, const char *name, Contents *contents, Erro
     return true;
 }
 
+bool folder_copy(Folder *from, const ManifestEntry *entry, Folder *to, const char *name, Error *error) {
+    Arena scratch = {0};
+    Contents contents;
+    bool copied = check_file(from, entry->name, &(struct stat){0}, error) &&
+                  file_read(&scratch, folder_path(from, entry->name), SIZE_MAX - 1, &contents, error) &&
+                  confine_make_folders(to->path, name, error) &&
+                  file_write(folder_path(to, name), contents.bytes, contents.length, error);
+    if (copied)
+        add_to_manifest(to, name, entry->checksum);
+    arena_free(&scratch);
+    return copied;
+}
+
 static void write_manifest_rows(const void *context, CsvWriter *writer) {
     const Folder *folder = context;
     for (const ManifestEntry *entry = folder->entries; entry < folder->entries + folder->entry_count;
@@ -215,14 +237,10 @@ bool folder_commit(Folder *folder, Error *error) {
                                 write_manifest_rows, folder, error);
 }
 
-static bool is_csv_of(const char *name, const char *stem) {
-    return text_starts(name, stem) && text_ends(name, ".csv") && !strchr(name + strlen(stem), '/');
-}
-
 bool folder_forget(Folder *folder, const char *stem, Error *error) {
     size_t kept = 0, before = folder->entry_count;
     for (size_t i = 0; i < before; i++)
-        if (!is_csv_of(folder->entries[i].name, stem))
+        if (!stored_is_csv_of(folder->entries[i].name, stem))
             folder->entries[kept++] = folder->entries[i];
     folder->entry_count = kept;
     return kept == before || folder_commit(folder, error);
@@ -251,10 +269,10 @@ bool folder_open(Arena *arena, const char *path, Folder *folder, Error *error) {
         !properties_file_read(arena, info, &folder->info, &checksum, error))
         return file_exists(info) ? false : WITHIN(error, "%s is not a run folder: ", path);
     if (!text_to_integer(properties_get(&folder->info, "format"), &format) || format < 1 ||
-        format > FOLDER_FORMAT)
+        format > NEWEST_FORMAT)
         return FAIL(error,
                     "%s has format \"%s\", and this cyclebook reads formats 1 to %d; use a newer cyclebook",
-                    info, properties_get(&folder->info, "format"), FOLDER_FORMAT);
+                    info, properties_get(&folder->info, "format"), NEWEST_FORMAT);
     folder->format = (int)format;
     if (!check_file(folder, MANIFEST_FILE, &status, error) ||
         !csv_read_file(folder_path(folder, MANIFEST_FILE), csv_header(folder->arena, MANIFEST_COLUMNS),

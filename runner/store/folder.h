@@ -10,12 +10,15 @@
 #include "records/properties.h"
 #include "store/csv.h"
 
-enum { FOLDER_FORMAT = 2, MAX_SCRIPT_BYTES = 16 << 20 };
+// Only a folder that has reused measurements gets the newer format, so that older releases open the others.
+enum { USUAL_FORMAT = 2, FORMAT_WITH_EARLIER_RUNS = 3, NEWEST_FORMAT = FORMAT_WITH_EARLIER_RUNS };
+enum { MAX_SCRIPT_BYTES = 16 << 20 };
 
 typedef struct {
     const char *name; // relative to the folder
     FileChecksum checksum;
-    bool edited; // the file has been read, and it differs from what the run wrote
+    bool checked; // it is a CSV file that has been read in full
+    bool edited;  // the file has been read, and it differs from what the run wrote
 } ManifestEntry;
 
 typedef struct {
@@ -32,6 +35,7 @@ typedef struct {
 // Makes the folder, or uses an empty one, and locks it. If that fails because the folder has files in it or
 // another run has locked it, `occupied` is set.
 bool folder_create(Arena *arena, const char *path, Folder *folder, bool *occupied, Error *error);
+void folder_set_format(Folder *folder, int format);
 // Whether a run got as far as writing a manifest there.
 bool folder_holds_run(Arena *arena, const char *path);
 // Removes the lone run.csv that a run leaves if it is killed before its first manifest.
@@ -61,6 +65,8 @@ bool folder_write_text(Folder *folder, const char *name, Contents contents, Erro
 bool folder_read_text(Folder *folder, const char *name, Contents *contents, Error *error);
 // Whether the run wrote these contents to the file of that name, line ends aside.
 bool folder_holds_text(const Folder *folder, const char *name, Contents contents);
+// Copies one of `from`'s files with its checksum, so that an edit still shows in the copy.
+bool folder_copy(Folder *from, const ManifestEntry *entry, Folder *to, const char *name, Error *error);
 
 // ---- CSV files
 
@@ -69,6 +75,8 @@ bool folder_write_csv(Folder *folder, const char *name, CsvHeader header, RowsWr
 // A file with fewer or more rows than the run wrote is an error. Other changes only mark its entry as edited.
 bool folder_read_csv(Folder *folder, const char *name, CsvHeader header, RowVisitor *visit, void *context,
                      Error *error);
+// Does the same checks on all of a file's columns, unless the file has been read already.
+bool folder_verify_csv(Folder *folder, const ManifestEntry *entry, Error *error);
 // A derived file is computed from the raw ones. The manifest does not list it, and it is never read.
 bool folder_write_derived(const Folder *folder, const char *name, CsvHeader header, RowsWriter *write,
                           const void *context, Error *error);

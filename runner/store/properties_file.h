@@ -6,6 +6,13 @@
 
 #define PROPERTY_COLUMNS "key,value"
 
+typedef struct {
+    Arena *arena;
+    Properties *properties;
+} PropertiesReader;
+
+// A RowVisitor whose context is a PropertiesReader.
+void properties_file_read_row(void *context, CsvRow *row);
 // A RowsWriter whose context is the Properties.
 void properties_file_write_rows(const void *context, CsvWriter *writer);
 // Adds the file's rows to `properties`.

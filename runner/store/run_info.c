@@ -60,19 +60,22 @@ Reference run_info_gate_named(const char *name) {
 }
 
 bool run_info_get_calibration(const Folder *folder, Calibration *calibration, Error *error) {
-    const Properties *info = &folder->info;
+    return run_info_parse_calibration(&folder->info, folder_path(folder, INFO_FILE), folder->format == 1,
+                                      calibration, error);
+}
+
+bool run_info_parse_calibration(const Properties *info, const char *path, bool format_1,
+                                Calibration *calibration, Error *error) {
     double values[KEY_COUNT] = {0};
     for (size_t i = 0; i < KEY_COUNT; i++) {
         const char *text = properties_get(info, calibration_keys[i]);
         if (!*text && i >= GATE_FLOOR_CYCLES)
             continue;
         if (!text_to_number(text, &values[i]) || values[i] < 1 || values[i] > 1e15)
-            return FAIL(error, "%s: `%s` is missing, or is not a positive number",
-                        folder_path(folder, INFO_FILE), calibration_keys[i]);
+            return FAIL(error, "%s: `%s` is missing, or is not a positive number", path, calibration_keys[i]);
     }
     // Format 1 does not record its chain. It calibrated with a multiply of 3 cycles on x86, and with adds on
     // Arm.
-    bool format_1 = folder->format == 1;
     if (format_1 && text_equal(properties_get(info, "arch"), "x86_64"))
         values[MULTIPLY_CYCLES] = 3;
     *calibration = (Calibration){

@@ -14,5 +14,8 @@ bool run_info_is_complete(const Folder *folder);
 void run_info_set_complete(Folder *folder);
 void run_info_set_calibration(Folder *folder, const Calibration *calibration);
 bool run_info_get_calibration(const Folder *folder, Calibration *calibration, Error *error);
+// The same for the info of any run. `path` names its file in messages.
+bool run_info_parse_calibration(const Properties *info, const char *path, bool format_1,
+                                Calibration *calibration, Error *error);
 // The NOP loop of that name. An unknown name gives the first, which is the only one that format 1 had.
 Reference run_info_gate_named(const char *name);

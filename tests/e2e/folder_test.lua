@@ -176,7 +176,7 @@ test("a damaged folder is an error that names the file, and an edited one a warn
     { "sed -i '3s/^[0-9]*/99/' nb/m.samples.csv", 1, "m.samples.csv, row 3", "`point`" },
     { "sed -i -E '3s/^(([0-9]*,){6})[0-9]*/\\11.2E+05/' nb/m.samples.csv", 1, "m.samples.csv, row 3", "1.2E+05" },
     { "sed -i 's/,007,/,7,/' nb/m.points.csv", 1, "m.points.csv", "`mode`" },
-    { "sed -i 's/^format,2/format,3/' run.csv", 1, "run.csv", "newer" },
+    { "sed -i 's/^format,2/format,4/' run.csv", 1, "run.csv", "newer" },
     { "sed -i '3p' nb/m.samples.csv", 1, "m.samples.csv" },
     { "truncate -s 60 nb/script.lua", 1, "script.lua" },
     { "truncate -s 17 nb/script.lua", 1, "script.lua" },
