@@ -18,14 +18,31 @@ static inline uint64_t checksum_mix(uint64_t hash) {
     return random_next(&(Random){hash});
 }
 
-static inline uint64_t checksum_number(const char *column, double number) {
-    return checksum_mix(hash_bytes(hash_text(HASH_START, column), &number, sizeof number));
+// The functions below take a column as this hash of its name.
+static inline uint64_t checksum_column(const char *name) {
+    return hash_text(HASH_START, name);
+}
+
+static inline uint64_t checksum_number(uint64_t column, double number) {
+    return checksum_mix(hash_bytes(column, &number, sizeof number));
+}
+
+// Most cells are a few digits, which need none of the generality of strtod and strtoll.
+static inline bool parse_digits(const char *cell, uint64_t *value) {
+    enum { EXACT_DIGITS = 15 }; // a double holds any number of so many
+    size_t length = 0;
+    for (*value = 0; length < EXACT_DIGITS && cell[length] >= '0' && cell[length] <= '9'; length++)
+        *value = *value * 10 + (uint64_t)(cell[length] - '0');
+    return length && !cell[length];
 }
 
 // A number is hashed by its value, and a boolean in lower case, because spreadsheets respell both.
-static inline uint64_t checksum_cell(const char *column, const char *cell) {
+static inline uint64_t checksum_cell(uint64_t column, const char *cell) {
     if (!*cell)
         return 0;
+    uint64_t whole;
+    if (parse_digits(cell, &whole))
+        return checksum_number(column, (double)whole);
     char *end = (char *)cell;
     double number = strchr("-.0123456789", *cell) ? strtod(cell, &end) : 0;
     if (!*end)
@@ -34,7 +51,7 @@ static inline uint64_t checksum_cell(const char *column, const char *cell) {
         cell = "true";
     else if (strcmp(cell, "FALSE") == 0 || strcmp(cell, "False") == 0)
         cell = "false";
-    return checksum_mix(hash_text(hash_text(HASH_START, column), cell));
+    return checksum_mix(hash_text(column, cell));
 }
 
 static inline void checksum_add_row(FileChecksum *checksum, uint64_t sum_of_cells) {

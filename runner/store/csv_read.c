@@ -16,6 +16,7 @@ typedef struct {
     void *context;
     CsvHeader found; // the file's own header
     size_t *sources; // for each wanted column, its place in the file
+    uint64_t *column_hashes; // of the wanted columns
     Buffer fields;   // the row so far, each field ending in a NUL
     size_t field_count, row_number;
     size_t row_bytes;   // read since the last row ended, to the nearest chunk
@@ -42,8 +43,12 @@ bool csv_row_skip_blank(CsvRow *row) {
 }
 
 uint64_t csv_row_integer(CsvRow *row, uint64_t max) {
+    const char *text = csv_row_text(row);
+    uint64_t digits;
+    if (parse_digits(text, &digits) && digits <= max)
+        return digits;
     int64_t value;
-    bool whole = text_to_integer(csv_row_text(row), &value);
+    bool whole = text_to_integer(text, &value);
     if (whole && value >= 0 && (uint64_t)value <= max)
         return (uint64_t)value;
     csv_row_reject(row, whole ? "is out of range" : "is not a whole number as cyclebook writes them");
@@ -91,7 +96,9 @@ static bool take_header(CsvReader *reader) {
     reader->row.cells = NEW(&reader->arena, const char *, wanted->count);
     reader->split = NEW(&reader->arena, const char *, reader->found.count);
     reader->sources = NEW(&reader->arena, size_t, wanted->count);
+    reader->column_hashes = NEW(&reader->arena, uint64_t, wanted->count);
     for (size_t i = 0; i < wanted->count; i++) {
+        reader->column_hashes[i] = checksum_column(wanted->names[i]);
         size_t *source = &reader->sources[i];
         *source = reader->visit ? 0 : i;
         while (*source < reader->found.count && !text_equal(reader->found.names[*source], wanted->names[i]))
@@ -115,7 +122,7 @@ static bool take_row(CsvReader *reader) {
         reader->split[i] = field;
     for (size_t i = 0; i < reader->row.header.count; i++) {
         reader->row.cells[i] = reader->split[reader->sources[i]];
-        sum += checksum_cell(reader->row.header.names[i], reader->row.cells[i]);
+        sum += checksum_cell(reader->column_hashes[i], reader->row.cells[i]);
     }
     checksum_add_row(&reader->checksum, sum);
     reader->row.next = 0;

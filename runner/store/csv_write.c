@@ -59,18 +59,18 @@ void csv_write_text(CsvWriter *writer, const char *text) {
         csv_fwrite(writer->stream, cell.bytes, cell.length);
     else
         fputs(cell.bytes, writer->stream);
-    end_cell(writer, checksum_cell(writer->header.names[writer->column], cell.bytes + guarded));
+    end_cell(writer, checksum_cell(checksum_column(writer->header.names[writer->column]), cell.bytes + guarded));
     buffer_free(&cell);
 }
 
 void csv_write_verbatim(CsvWriter *writer, const char *number) {
     fputs(number, writer->stream);
-    end_cell(writer, checksum_cell(writer->header.names[writer->column], number));
+    end_cell(writer, checksum_cell(checksum_column(writer->header.names[writer->column]), number));
 }
 
 void csv_write_integer(CsvWriter *writer, uint64_t value) {
     fprintf(writer->stream, "%" PRIu64, value);
-    end_cell(writer, checksum_number(writer->header.names[writer->column], (double)value));
+    end_cell(writer, checksum_number(checksum_column(writer->header.names[writer->column]), (double)value));
 }
 
 void csv_write_number(CsvWriter *writer, double value, int digits) {

@@ -9,6 +9,7 @@ local instructions = require "instructions"
 local loops = require "loops"
 local portability = require "portability"
 local probe = require "probe"
+local reuse = require "reuse"
 
 harness.use(arg[1])
 harness.dir = harness.line("mktemp -d")
@@ -37,7 +38,7 @@ local function report_loop(index, ours, theirs)
 end
 
 local parts = setmetatable({}, {
-  __index = function(_, name) return portability[name] or builds[name] or instructions[name] end,
+  __index = function(_, name) return portability[name] or builds[name] or instructions[name] or reuse[name] end,
 })
 
 -- Precision and speed on the twelve loops of loops.lua, beside Google Benchmark's.
@@ -246,7 +247,7 @@ end
 assert(harness.arch == "x86_64", "the benchmark's loops are x86 code")
 local only = os.getenv("ONLY") or ""
 local all = "learning replays latencies speeds changes dozen twins flat offsets company building pressure bounds "
-  .. "unchanged slower archives instructions"
+  .. "unchanged slower archives instructions reuse"
 for name in (only ~= "" and only or all):gmatch("%S+") do
   assert(parts[name], "no such part: " .. name)()
 end

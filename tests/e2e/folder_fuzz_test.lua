@@ -31,7 +31,8 @@ harness.test("a damaged run folder is drawn or refused", function()
   expect.exit(expect.run(SCRIPT, "--repetitions", "3"), 0)
   expect.contains(expect.read("run/manifest.csv"), "m.trace.csv", "m.path.csv", "p.model.csv")
   -- The stored runs make the same mutants on every machine, and the new one has all the files of today's format.
-  local originals = { "run", harness.root .. "/tests/runs/format-1", "run", harness.root .. "/tests/runs/format-2" }
+  local stored = harness.root .. "/tests/runs/format-"
+  local originals = { "run", stored .. 1, "run", stored .. 2, "run", stored .. 3, stored .. 3 }
   local seeds, drawn = {}, 0
   for i = 1, MUTANTS do
     seeds[i] = FIRST_SEED + i - 1

@@ -45,6 +45,12 @@ local function rewrite_samples(stem, read)
   end)
 end
 
+local function reader_of(stem, read, controls)
+  return stem:find("/") and read or function(point)
+    return { cycles = (controls or {})[point.kernel] or CONTROLS[point.kernel] or 10 }
+  end
+end
+
 --- Measures a script, as NAME.lua, into the folder NAME.
 function staged.measure(name, script, repetitions)
   local file = expect.write(name .. ".lua", script)
@@ -62,12 +68,68 @@ function staged.copy(from, name, read, info, controls)
   for _, entry in ipairs(expect.csv(name .. "/manifest.csv")) do
     local stem = entry.file:match("(.*)samples%.csv$")
     if stem then
-      rewrite_samples(name .. "/" .. stem, stem:find("/") and read or function(point)
-        return { cycles = (controls or {})[point.kernel] or CONTROLS[point.kernel] or 10 }
-      end)
+      rewrite_samples(name .. "/" .. stem, reader_of(stem, read, controls))
     end
   end
   return name
+end
+
+-- The next three functions follow runner/store/csv_checksum.h.
+local function hash_bytes(bytes)
+  local hash = 0xcbf29ce484222325
+  for i = 1, #bytes do
+    hash = (hash ~ bytes:byte(i)) * 0x100000001b3
+  end
+  return hash
+end
+
+local function mix(hash)
+  hash = hash + 0x9e3779b97f4a7c15
+  hash = (hash ~ hash >> 30) * 0xbf58476d1ce4e5b9
+  hash = (hash ~ hash >> 27) * 0x94d049bb133111eb
+  return hash ~ hash >> 31
+end
+
+local function checksum(name)
+  local total = 0
+  for _, row in ipairs(expect.csv(name)) do
+    local sum = 0
+    for column, cell in pairs(row) do
+      cell = cell:gsub("^'([=+@\t\r'-])", "%1")
+      local number = cell:find("^[-.%d]%S*$") and tonumber(cell)
+      local bytes = number and string.pack("d", number) or cell .. "\0"
+      sum = sum + (cell == "" and 0 or mix(hash_bytes(column .. "\0" .. bytes)))
+    end
+    total = total + mix(sum)
+  end
+  return ("c%016x"):format(total)
+end
+
+--- Updates a run's manifest, so that its CSV files count as the run wrote them.
+function staged.seal(name)
+  staged.rewrite_csv(name .. "/manifest.csv", function(row)
+    row.checksum = row.file:find("%.csv$") and checksum(name .. "/" .. row.file) or row.checksum
+  end)
+end
+
+--- Stages the samples that the run `name` took itself, in place, so that --reuse takes them for a quiet run of this
+--- machine. `read`, `info` and `controls` are as for staged.copy.
+function staged.for_reuse(name, read, info, controls)
+  local reused = {}
+  for _, row in ipairs(expect.rows(expect.csv(name .. "/provenance.csv"), { key = "earlier_run" })) do
+    reused[("%s/%s."):format(row.experiment, row.measurement)] = true
+  end
+  local MACHINE = { seed = true, uarch = true, cpu_id = true }
+  staged.rewrite_csv(name .. "/run.csv", function(row)
+    row.value = (info or {})[row.key] or not MACHINE[row.key] and RUN_INFO[row.key] or row.value
+  end)
+  for _, entry in ipairs(expect.csv(name .. "/manifest.csv")) do
+    local stem = entry.file:match("(.*)samples%.csv$")
+    if stem and not reused[stem] and not stem:find("^earlier%-%d") then
+      rewrite_samples(name .. "/" .. stem, reader_of(stem, read, controls))
+    end
+  end
+  staged.seal(name)
 end
 
 return staged

@@ -1,0 +1,1 @@
+return "imul rax, rax\n imul rax, rax"
