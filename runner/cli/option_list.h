@@ -33,7 +33,7 @@ OPTION(NO_PORTS, .name = "no-ports", .commands = "instruction", .recorded = true
 OPTION(RESUME, .name = "resume", .commands = "run",
        .help = "complete the interrupted run in -o, or in results/latest")
 OPTION(ONLY, .name = "only", .argument = "NAMES", .commands = "run", .recorded = true,
-       .help = "measure these, separated by commas: MEASUREMENT, NOTEBOOK or both with /")
+       .help = "measure only these notebooks or measurements, separated by commas")
 OPTION(REUSE, .name = "reuse", .argument = "RUN", .commands = "run",
        .help = "take over this run's unchanged measurements, and measure the rest")
 OPTION(PAPER, .name = "paper", .argument = "SIZE", .commands = "run report rerun ab instruction",

@@ -13,6 +13,11 @@ _cyclebook() {
         --fail-on) words="slower faster missing slower,missing slower,faster,missing" ;;
         --syntax) words="intel att nasm" ;;
         --bits) words="32 64" ;;
+        --reuse)
+            compopt -o filenames 2>/dev/null
+            mapfile -t COMPREPLY < <(compgen -d -- "$word")
+            return
+            ;;
         *) return ;; # `complete -o default` then offers file names
         esac
     fi

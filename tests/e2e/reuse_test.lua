@@ -61,7 +61,7 @@ end
 
 harness.test("--only measures what it names, and neither builds nor lists the rest", function()
   expect.write("nb.lua", SCRIPT .. 'measure "broken" { kernels = { kernel "k" { body = "no such instruction" } } }\n'
-    .. 'show.instructions { measure "table" { kernels = { kernel "k" { throughput = "add rax, rbx" } } } }')
+    .. 'measure "table" { kernels = { kernel "k" { throughput = "add rax, rbx" } } }')
   local result = expect.exit(run("part", "--only", "a, nb/c,"), 0, "leaving out 3 of 5 measurements", "measuring 3 points")
   expect.contains(result.out, "3 untestable (not listed)", "3 left out by --only")
   expect.lacks(result.out .. result.err, "broken")
@@ -155,6 +155,16 @@ harness.test("a run that reuses is read by every command, without the old folder
   expect.equal(reused("repeated"), "")
 end)
 
+harness.test("reused ports are named by the map of the run that probed them", function()
+  make_old(('measure "p" { kernels = { kernel "k" { %s } }, counters = { "ports" } }'):format(expect.IDLE))
+  local usage = harness.cyclebook("report", "old").out:match("  ports: [^\n]*, probed")
+  if not usage then
+    harness.skip("the probe found no ports on this host")
+  end
+  expect.contains(expect.exit(run("new", "--reuse", "old"), 0, "measuring only the controls").out, usage)
+  expect.lacks(expect.read("new/run.csv"), "probe:")
+end)
+
 harness.test("each change of a measurement or of its files has it measured again, with the reason", function()
   make_old(SCRIPT .. ([[
     for _, name in ipairs { "counted", "checked", "swept", "edited", "cut", "noisy", "crashed" } do
@@ -211,11 +221,11 @@ harness.test("a measurement is reused without building it, unless its header or 
     .. 'echo >>"${0%/*}/compiled"\nexec cc "$@"\n')
   expect.write("version", "mycc 1\n")
   expect.shell("chmod +x mycc")
-  expect.write("bytes", "x")
+  expect.write("bytes", harness.arch == "x86_64" and "\xc3" or "\xc0\x03\x5f\xd6") -- ret
   make_old(([[
     measure "inputs" { kernels = { kernel "k" { cc = %q,
       c = '#include "step.h"\nvolatile int x;\nvoid kernel(uint64_t n) { while (n--) x += STEP; }' } } }
-    measure "binary" { kernels = { kernel "k" { %s, helpers = 'ret\n.incbin "%s", 0, 0' } } }
+    measure "binary" { kernels = { kernel "k" { %s, helpers = '.incbin "%s"' } } }
   ]]):format(expect.path("mycc"), expect.IDLE, expect.path("bytes")))
   expect.shell("rm compiled")
   expect.exit(run("same", "--reuse", "old"), 0, "nb/binary: a kernel has the assembler read a file")
