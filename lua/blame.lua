@@ -8,7 +8,7 @@ local blame = {}
 ---@field line integer
 
 --- The script and the modules that it has required, in the order of loading.
----@type { path: string, text: string, lines: string[]?, key_places: table<string, Place|false> }[]
+---@type { path: string, text: string, lines: string[]? }[]
 blame.files = {}
 
 --- The place of the cell whose function is running. An error is reported there when the stack has no line of the
@@ -20,7 +20,7 @@ blame.current = nil
 --- name is only a number, which blame.explain replaces with the path.
 ---@return string chunk_name
 function blame.add_file(path, text)
-  blame.files[#blame.files + 1] = { path = path, text = text, key_places = {} }
+  blame.files[#blame.files + 1] = { path = path, text = text }
   return "=#" .. #blame.files
 end
 
@@ -56,32 +56,22 @@ end
 
 local KEY_SEARCH_LINES = 60
 
-local function search_key(place, key)
-  local pattern = "%f[%w_]" .. key:gsub("%W", "%%%0") .. "%s*=[^=]?"
-  for number, line in lines_of(place.file, place.line) do
-    if number > place.line + KEY_SEARCH_LINES then
-      break
-    elseif line:find(key, 1, true) and line:find(pattern) then
-      return { file = place.file, line = number }
-    end
-  end
-  return false
-end
-
 --- The place where `key =` is written in the table that starts at `place`, or else `place` itself. Lua keeps no line
---- numbers for a table's fields, so this searches the source text. Every point of a kernel asks for the same keys, so
---- the answers are kept.
+--- numbers for a table's fields, so this searches the source text.
 ---@param place Place
 ---@return Place
 function blame.key(place, key)
-  if type(key) ~= "string" then
-    return place
+  if type(key) == "string" then
+    local pattern = "%f[%w_]" .. key:gsub("%W", "%%%0") .. "%s*=[^=]?"
+    for number, line in lines_of(place.file, place.line) do
+      if number > place.line + KEY_SEARCH_LINES then
+        break
+      elseif line:find(pattern) then
+        return { file = place.file, line = number }
+      end
+    end
   end
-  local known, name = blame.files[place.file].key_places, place.line .. " " .. key
-  if known[name] == nil then
-    known[name] = search_key(place, key)
-  end
-  return known[name] or place
+  return place
 end
 
 --- Raises an error at a place. The message is a format for the remaining arguments.

@@ -27,11 +27,7 @@ function sandbox.keys(t)
     end
     keys[#keys + 1] = key
   end
-  local all_strings = true -- then Lua's own order is the same, and much faster
-  for i = 1, #keys do
-    all_strings = all_strings and type(keys[i]) == "string"
-  end
-  builtin_sort(keys, not all_strings and key_before or nil)
+  builtin_sort(keys, key_before)
   return keys
 end
 
@@ -81,23 +77,18 @@ end
 
 --- Replaces a value that Lua would print as an address with the name of its type.
 local function without_address(value)
-  if rank[type(value)] or value == nil then
+  local meta = debug.getmetatable(value)
+  if rank[type(value)] or value == nil or (meta and meta.__tostring) then
     return value
   end
-  local meta = debug.getmetatable(value)
-  return meta and meta.__tostring and value or type(value)
+  return type(value)
 end
 
-local builtin_format, find = string.format, string.find
+local builtin_format = string.format
 
 local function format_without_addresses(pattern, ...)
-  if type(pattern) == "string" and find(pattern, "%%[-%d]*p") and find(pattern:gsub("%%%%", ""), "%%[-%d]*p") then
+  if type(pattern) == "string" and pattern:gsub("%%%%", ""):find("%%[-%d]*p") then
     error("%p would print an address, which differs from run to run", 2)
-  end
-  -- A script may format every line of a long kernel, so the usual few plain arguments are passed on as they are.
-  local count, a, b, c = select("#", ...), ...
-  if count <= 3 and rank[type(a)] and (count < 2 or rank[type(b)]) and (count < 3 or rank[type(c)]) then
-    return builtin_format(pattern, ...)
   end
   local arguments = table.pack(...)
   for i = 1, arguments.n do

@@ -96,13 +96,18 @@ harness.test("--only takes a notebook's name, and refuses names that it does not
 end)
 
 harness.test("a chain of reuses keeps each run's samples with its own calibration, and allows for drift", function()
-  make_old()
+  -- Two claims take the same mean of many points, and only the second must see it drift.
+  make_old(SCRIPT .. ([[
+    local wide = measure "wide" { kernels = { kernel "k" { %s } }, sweep = { x = range(1, 40) } }
+    local function wide_mean() return mean(wide:all {}, "cycles") end
+    claim "mean within" { above = 0, value = wide_mean }
+    claim "mean across" { above = 0, value = function() return wide_mean() / b:at {}.cycles end }]]):format(expect.IDLE))
   local before = fingerprint("old")
   expect.edit("nb.lua", "unroll = 3", "unroll = 4")
   local result = run("second", "--reuse", "old")
-  expect.exit(result, 0, "reusing 2 of 3 measurements from old", "measuring nb/b: the kernels have changed")
+  expect.exit(result, 0, "reusing 3 of 4 measurements from old", "measuring nb/b: the kernels have changed")
   expect.equal(fingerprint("old"), before, "the old run")
-  expect.equal(reused("second") .. ", format " .. expect.run_info("second", "format"), "a=1 c=1, format 3")
+  expect.equal(reused("second") .. ", format " .. expect.run_info("second", "format"), "a=1 c=1 wide=1, format 3")
   expect.equal(expect.run_info("second", "seed"), expect.run_info("old", "seed"), "the seed")
   expect.equal(expect.read("second/nb/a.samples.csv"), expect.read("old/nb/a.samples.csv"), "the samples")
   -- The second run's chain is twice as many cycles and its gate's floor twice as high, so either run's samples would
@@ -111,9 +116,9 @@ harness.test("a chain of reuses keeps each run's samples with its own calibratio
     ticks_per_second = 1250000000, date = "2031-01-01T00:00:00Z" },
     { add = 0.5, multiply = 1.5, ["40 adds"] = 5.5, ["40 adds again"] = 5.5 })
   expect.edit("nb.lua", "unroll = 5", "unroll = 6")
-  expect.exit(run("third", "--reuse", "second", "--only", "c"), 0, "reusing 2 of 3")
+  expect.exit(run("third", "--reuse", "second", "--only", "c"), 0, "reusing 3 of 4")
   expect.shell("rm -rf old second")
-  expect.equal(reused("third"), "a=1 b=2")
+  expect.equal(reused("third"), "a=1 b=2 wide=1")
   local a, b = cycles_of("third", "a"), cycles_of("third", "b")
   expect.equal(table.concat({ a.value, a.status, b.value, b.status }, " "), "2 ok 4 ok")
   expect.measured(cycles_of("third", "c"))
@@ -125,13 +130,16 @@ harness.test("a chain of reuses keeps each run's samples with its own calibratio
   local function margin(claim)
     return (claim.high - claim.low) / 2 / claim.value
   end
-  local within, across, time = claim_of("third", "within"), claim_of("third", "across"), claim_of("third", "time")
-  expect.that(margin(within) < 0.01 and within.note == "", "within one run: %g, %s", margin(within), within.note)
-  expect.that(margin(across) > 0.085 and margin(across) < 0.13, "across runs the margin is %g", margin(across))
-  expect.contains(across.note, "different runs", "drift of 10%")
+  for _, kind in ipairs { "", "mean " } do
+    local within, across = claim_of("third", kind .. "within"), claim_of("third", kind .. "across")
+    expect.that(margin(within) < 0.01 and within.note == "", "%s: %g, %s", within.id, margin(within), within.note)
+    expect.that(margin(across) > 0.085 and margin(across) < 0.13, "%s: the margin is %g", across.id, margin(across))
+    expect.contains(across.note, "different runs", "drift of 10%")
+  end
+  local time = claim_of("third", "time")
   expect.that(margin(time) > 0.25, "the margin of a quotient of times is %g", margin(time))
   expect.contains(time.note, "drift of 32%")
-  expect.contains(words_of("third/report.pdf"), "This run took 1 measurement and reused 2 from 2 earlier runs",
+  expect.contains(words_of("third/report.pdf"), "This run took 1 measurement and reused 3 from 2 earlier runs",
     "earlier run 2 2031-01-01T00:00:00Z", "The controls of earlier run 1", "so its interval allows for a drift of 10%")
 end)
 
