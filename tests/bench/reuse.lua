@@ -41,9 +41,9 @@ function parts.reuse()
     assert(taken[edit] > 0 and result.err:find("^reusing %d+ of"), result.err)
     rests[edit], waits[edit] = wall - measuring, waiting_seconds("edit-" .. edit)
   end
-  print(("  the median edit took %g measurements, and waited %.2f s"):format(common.median(taken), common.median(waits)))
+  print(("  the median edit: %g measured, %.2f s of waiting"):format(common.median(taken), common.median(waits)))
   local seconds = common.median(rests)
-  common.report("an edited kernel to the study's PDF, measuring aside", ("%.2f s"):format(seconds), "1 s", seconds <= 1)
+  common.report("an edited kernel to the new PDF, measuring aside", ("%.2f s"):format(seconds), "1 s", seconds <= 1)
 end
 
 return parts

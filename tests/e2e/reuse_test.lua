@@ -62,7 +62,8 @@ end
 harness.test("--only measures what it names, and neither builds nor lists the rest", function()
   expect.write("nb.lua", SCRIPT .. 'measure "broken" { kernels = { kernel "k" { body = "no such instruction" } } }\n'
     .. 'measure "table" { kernels = { kernel "k" { throughput = "add rax, rbx" } } }')
-  local result = expect.exit(run("part", "--only", "a, nb/c,"), 0, "leaving out 3 of 5 measurements", "measuring 3 points")
+  local result = run("part", "--only", "a, nb/c,")
+  expect.exit(result, 0, "leaving out 3 of 5 measurements", "measuring 3 points")
   expect.contains(result.out, "3 untestable (not listed)", "3 left out by --only")
   expect.lacks(result.out .. result.err, "broken")
   expect.measured(cycles_of("part", "a"))
@@ -101,7 +102,8 @@ harness.test("a chain of reuses keeps each run's samples with its own calibratio
     local wide = measure "wide" { kernels = { kernel "k" { %s } }, sweep = { x = range(1, 40) } }
     local function wide_mean() return mean(wide:all {}, "cycles") end
     claim "mean within" { above = 0, value = wide_mean }
-    claim "mean across" { above = 0, value = function() return wide_mean() / b:at {}.cycles end }]]):format(expect.IDLE))
+    claim "mean across" { above = 0, value = function() return wide_mean() / b:at {}.cycles end }
+  ]]):format(expect.IDLE))
   local before = fingerprint("old")
   expect.edit("nb.lua", "unroll = 3", "unroll = 4")
   local result = run("second", "--reuse", "old")
@@ -263,7 +265,8 @@ harness.test("an interrupted run resumes with what it reused and left out", func
   expect.exit(run("new", "--reuse", "old", "--only", "c"), 0)
   -- This is the folder of a run that was killed while it measured c.
   expect.edit("new/run.csv", "state,complete", "state,measuring")
-  expect.exit(expect.shell("sed -i '/^nb.c[.]/d; /^controls-end/d' new/manifest.csv && rm new/nb/c.* && cp -r new bare"), 0)
+  expect.exit(expect.shell("sed -i '/^nb.c[.]/d; /^controls-end/d' new/manifest.csv"), 0)
+  expect.exit(expect.shell("rm new/nb/c.* && cp -r new bare"), 0)
   expect.exit(run("other", "--reuse", "new"), 2, "new is unfinished")
   expect.exit(run("new", "--resume", "--only", "a"), 2, "--only is not as the run began")
   expect.exit(run("old", "--resume", "--reuse", "new"), 2, "--reuse is not as the run began")
