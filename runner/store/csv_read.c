@@ -14,10 +14,10 @@ typedef struct {
     Arena arena;
     RowVisitor *visit;
     void *context;
-    CsvHeader found; // the file's own header
-    size_t *sources; // for each wanted column, its place in the file
+    CsvHeader found;         // the file's own header
+    size_t *sources;         // for each wanted column, its place in the file
     uint64_t *column_hashes; // of the wanted columns
-    Buffer fields;   // the row so far, each field ending in a NUL
+    Buffer fields;           // the row so far, each field ending in a NUL
     size_t field_count, row_number;
     size_t row_bytes;   // read since the last row ended, to the nearest chunk
     const char **split; // the start of each of those fields

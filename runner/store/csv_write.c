@@ -59,7 +59,8 @@ void csv_write_text(CsvWriter *writer, const char *text) {
         csv_fwrite(writer->stream, cell.bytes, cell.length);
     else
         fputs(cell.bytes, writer->stream);
-    end_cell(writer, checksum_cell(checksum_column(writer->header.names[writer->column]), cell.bytes + guarded));
+    end_cell(writer,
+             checksum_cell(checksum_column(writer->header.names[writer->column]), cell.bytes + guarded));
     buffer_free(&cell);
 }
 
