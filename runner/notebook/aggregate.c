@@ -66,12 +66,14 @@ static void find_deciding(Aggregate *aggregate) {
     Status worst = STATUS_OK;
     unsigned origins = 0;
     size_t fewest = SIZE_MAX;
+    double drift = 0;
     for (const Member *member = aggregate->members; member < aggregate->members + aggregate->count;
          member++) {
         const Estimate *estimate = member->estimate;
         bool decides = is_new_note(&arena, &notes, member->point->metric_note);
         decides |= is_new_note(&arena, &notes, native_traced_note(estimate));
-        decides |= estimate->status > worst;
+        decides |= estimate->status > worst || estimate->drift > drift;
+        drift = estimate->drift > drift ? estimate->drift : drift;
         worst = estimate->status > worst ? estimate->status : worst;
         if (estimate->status < STATUS_SKIPPED) {
             bool has_fewer = estimate->count && estimate->count < fewest;

@@ -9,6 +9,7 @@ local instructions = require "instructions"
 local loops = require "loops"
 local portability = require "portability"
 local probe = require "probe"
+local reuse = require "reuse"
 local scale = require "scale"
 local waiting = require "waiting"
 
@@ -39,7 +40,7 @@ local function report_loop(index, ours, theirs)
 end
 
 local parts = {}
-for _, more in ipairs { portability, builds, instructions, scale, waiting } do
+for _, more in ipairs { portability, builds, instructions, reuse, scale, waiting } do
   for name, part in pairs(more) do
     parts[name] = part
   end
@@ -247,7 +248,7 @@ end
 assert(harness.arch == "x86_64", "the benchmark's loops are x86 code")
 local only = os.getenv("ONLY") or ""
 local all = "learning replays latencies speeds changes dozen twins flat offsets company building pressure bounds "
-  .. "unchanged slower archives instructions queries snippet study jobs"
+  .. "unchanged slower archives instructions queries reuse snippet study jobs"
 for name in (only ~= "" and only or all):gmatch("%S+") do
   assert(parts[name], "no such part: " .. name)()
 end
