@@ -17,8 +17,8 @@ end
 
 function parts.study()
   local scripts, info = harness.quote(harness.line("pwd") .. "/experiments"), {}
-  local wall = common.timed(("%s run %s -o study"):format(harness.program, scripts))
-  for _, row in ipairs(harness.csv(harness.dir .. "/study/run.csv")) do
+  local wall = common.timed(("%s run %s -o whole"):format(harness.program, scripts))
+  for _, row in ipairs(harness.csv(harness.dir .. "/whole/run.csv")) do
     info[row.key] = tonumber(row.value)
   end
   report("the whole study", ("%.0f s, %.0f%% quiet"):format(wall, common.quiet_percent(info)), "60 s", wall <= 60)
