@@ -55,6 +55,7 @@ static bool measure_again(Run *run, const NotebookPlan *controls, Task *tasks, s
             return false;
         scheduler->work_left += task->noisy ? task->work : 0;
     }
+    run->done = 0; // so that the progress goes back, if there is more to do
     if (task_count_noisy(&run->controls[CONTROLS_REGISTERS]) && may_measure_again(scheduler)) {
         scheduler->work_left += task_sampling_work(run, task_controls_plan(controls, CONTROLS_REGISTERS));
         if (!task_take_controls(run, controls, CONTROLS_REGISTERS, true, error))

@@ -31,13 +31,14 @@ typedef struct {
     const Visit *visit;
     KeptSamples *kept;
     double round_start, busy_since, last_progress; // times on the executor's clock
-    double warming_seconds;                   // spent on this core; 0 until the data has been warmed there
-    double priming_seconds, settling_seconds; // spent on rounds that were unprimed, and on accepted ones
-    double sample_seconds;                    // of the shortest sample so far; 0 before the first
-    ReferenceTicks previous;                  // the latest reading of the gate
-    bool was_open;                            // the gate was open at that reading
-    int multiplexed;                          // samples so far
-    double cycles[HISTORY];                   // of the samples accepted on this core
+    double warming_seconds;                        // spent in the whole visit
+    bool is_warm;                                  // the data has been warmed on this core
+    double priming_seconds, settling_seconds;      // spent on rounds that were unprimed, and on accepted ones
+    double sample_seconds;                         // of the shortest sample so far; 0 before the first
+    ReferenceTicks previous;                       // the latest reading of the gate
+    bool was_open;                                 // the gate was open at that reading
+    int multiplexed;                               // samples so far
+    double cycles[HISTORY];                        // of the samples accepted on this core
     size_t accepted;
     double busy_cycles[BUSY_SAMPLES]; // of samples that were taken on this core while it was busy
     size_t busy_count;
@@ -66,7 +67,7 @@ static bool needs_warming(const Visit *visit) {
 }
 
 static bool awaits_warming(const Sampler *sampler) {
-    return needs_warming(sampler->visit) && sampler->warming_seconds == 0;
+    return needs_warming(sampler->visit) && !sampler->is_warm;
 }
 
 // Counts the round as measuring, and returns its duration.
@@ -88,8 +89,10 @@ static bool warm_data(Sampler *sampler) {
          trips += visit->iterations)
         if (!executor->call(executor->context, visit->iterations, &(RawSample){0}))
             return false;
-    sampler->warming_seconds = end_useful_round(sampler);
-    sampler->settling_seconds += sampler->warming_seconds;
+    double spent = end_useful_round(sampler);
+    sampler->warming_seconds += spent;
+    sampler->settling_seconds += spent;
+    sampler->is_warm = true;
     sampler->was_open = false;
     return true;
 }
@@ -100,13 +103,12 @@ static bool drop_round(Sampler *sampler, Drop reason) {
     SamplerState *sampling = sampler->sampling;
     sampler->kept->dropped[reason]++;
     // Keep the data in use, or the program that shares the core would evict it during the wait.
-    for (int i = 0; i < CALLS_WHILE_WAITING && sampler->warming_seconds > 0 &&
-                    sampler->sample_seconds < LONG_SAMPLE_SECONDS;
-         i++)
+    for (int i = 0;
+         i < CALLS_WHILE_WAITING && sampler->is_warm && sampler->sample_seconds < LONG_SAMPLE_SECONDS; i++)
         if (!sampler->executor->call(sampler->executor->context, sampler->visit->iterations, &(RawSample){0}))
             return false;
     end_round(sampler, &sampling->patience.spent_seconds);
-    double invested = 4 * sampler->sample_seconds + 2 * sampler->warming_seconds;
+    double invested = 4 * sampler->sample_seconds + (sampler->is_warm ? 2 * sampler->warming_seconds : 0);
     sampling->yielded =
         sampling->may_yield && sampler->round_start - sampler->last_progress > YIELD_AFTER_SECONDS + invested;
     if (sampling->yielded || sampler->round_start - sampler->busy_since < MOVE_AFTER_SECONDS + invested)
@@ -116,7 +118,7 @@ static bool drop_round(Sampler *sampler, Drop reason) {
         return true;
     discard_accepted(sampler); // the new core's caches and predictors know nothing of the kernel
     sampler->was_open = false;
-    sampler->warming_seconds = 0;
+    sampler->is_warm = false;
     sampler->busy_count = 0;
     return true;
 }

@@ -221,6 +221,17 @@ static void large_data_is_not_left_at_the_first_busy_moment(void **state) {
     assert_true(machine.now < REPETITIONS * 1.3 * MAX_WARMING_SECONDS);
 }
 
+static void warming_does_not_use_up_every_quiet_spell(void **state) {
+    Machine machine = {
+        .cycles = 100, .busy_period = 0.1, .busy_share = 0.7, .jitter = 0.001, .two_cores = true};
+    Visited visited;
+    (void)state;
+    start(&machine, WIDTH, 10);
+    visit(&machine, (Visit){.iterations = ITERATIONS, .data_bytes = 32 << 20}, REPETITIONS, &visited);
+    assert_steady(summarise(&machine, &visited, "cycles"), 100, 0.002);
+    assert_true(machine.now < REPETITIONS * 4 * machine.busy_period);
+}
+
 static void a_short_chase_is_warmed_for_some_passes_only(void **state) {
     Machine machine = {.cycles = 100, .jitter = 0.001};
     Visited visited;
@@ -523,6 +534,7 @@ int main(void) {
         cmocka_unit_test(a_busy_sibling_throughout_is_noisy_and_ends),
         cmocka_unit_test(a_busy_spell_is_waited_out_or_left),
         cmocka_unit_test(large_data_is_not_left_at_the_first_busy_moment),
+        cmocka_unit_test(warming_does_not_use_up_every_quiet_spell),
         cmocka_unit_test(a_short_chase_is_warmed_for_some_passes_only),
         cmocka_unit_test(a_visit_ends_early_only_at_the_speed_that_earlier_ones_settled_at),
         cmocka_unit_test(the_gate_is_waived_only_for_a_kernel_that_ignores_the_sibling),
