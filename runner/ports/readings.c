@@ -5,13 +5,18 @@
 
 static const double NEARLY_WHOLE = 0.12, MIN_ERROR = 0.1; // µops
 
-// Nothing reads lower than none. Any other reading needs a second that agrees with it.
+// Nothing reads lower than none. Any other reading needs a second that agrees with it. One that should be
+// whole, and is not plainly so, gets a few more trials.
 bool readings_are_settled(const TrialSeries *series) {
+    static const double PLAINLY_WHOLE = 0.15;
+    enum { MORE_TRIALS = 2 };
     const SeriesReading *lowest = series_middle(series, 0);
-    return fabs(lowest->uops) < series_tolerance(lowest->blockers) ||
+    double tolerance = series->count < series->usual_trials + MORE_TRIALS
+                           ? PLAINLY_WHOLE
+                           : series_tolerance(lowest->blockers);
+    return fabs(lowest->uops) < tolerance ||
            (series->count >= series->usual_trials && series_agreeing(series, 0) > 1 &&
-            (!series->loop->is_regular ||
-             fabs(lowest->uops - round(lowest->uops)) <= series_tolerance(lowest->blockers)));
+            (!series->loop->is_regular || fabs(lowest->uops - round(lowest->uops)) <= tolerance));
 }
 
 static Pressure pressure_of_cluster(const Trials *trials, const TrialSeries *series, size_t start) {
