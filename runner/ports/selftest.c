@@ -14,7 +14,8 @@
 enum { MANY_GUESTS = 8, GUEST_CYCLES = 24, MAX_GUEST_TRIALS = 5, MAX_CLOSING_UOPS = 2 };
 // In µops for each guest. One whose result is late can take a second cycle from its port.
 static const double HELD_ABOVE = 0.7, LATE_ABOVE = 1.5;
-static const double NOISE = 0.25; // µops in a trip
+// In µops of a trip. Noise seldom reaches the second, and a fault of a form is a whole µop at least.
+static const double NOISE = 0.25, WRONG_BY = 0.75;
 
 typedef struct {
     Trials *trials;
@@ -101,7 +102,8 @@ static bool find_slots(SelfTest *test, Error *error) {
             fastest = fmax(fastest, test->widths.forms[form].whole);
     for (size_t form = 0; form < arch_blocker_form_count; form++) {
         const FormWidth *width = &test->widths.forms[form];
-        if (width->whole != fastest || !(fabs(cost_of_many(test, form, UNIT_ALU) - 1) * MANY_GUESTS < NOISE))
+        if (width->whole != fastest ||
+            !(fabs(cost_of_many(test, form, UNIT_ALU) - 1) * MANY_GUESTS < WRONG_BY))
             continue;
         double closing = test->many[form][UNIT_ALU].expected;
         if (!slots->unavailable && closing >= test->structure->closing[UNIT_SLOTS])
@@ -252,7 +254,7 @@ static bool judge_form(SelfTest *test, size_t form) {
         double due = test->structure->closing[kind] + (held ? MANY_GUESTS : 0);
         double of_many = many->count ? many->readings->uops - due : 0,
                of_lone = held ? lone->readings->uops - lone->expected : 0;
-        if (fmin(of_many, of_lone) < -2 * NOISE)
+        if (of_many < -2 * WRONG_BY || of_lone < -WRONG_BY)
             return false;
         record.excess[guest] =
             fmax(of_many > 2 * NOISE ? of_many / MANY_GUESTS : 0, of_lone > 2 * NOISE ? of_lone : 0);
