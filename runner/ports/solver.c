@@ -16,9 +16,11 @@ bool pressure_is_positive(Pressure pressure) {
 Pressure pressure_widened_to_whole(Pressure pressure) {
     static const double ROUNDING = 0.01; // so that the interval still has it when it has been written down
     double distance = fabs(pressure.value - round(pressure.value));
-    if (distance <= 1.0 / 3)
-        pressure.error = fmax(pressure.error, distance + ROUNDING);
-    return pressure;
+    if (distance > 1.0 / 3)
+        return pressure;
+    if (pressure.value < 0.5)
+        return (Pressure){0, .error = pressure.value + pressure.error};
+    return (Pressure){pressure.value, .error = fmax(pressure.error, distance + ROUNDING)};
 }
 
 const char *solver_shared_reason(Arena *arena, const PortMap *map, UnitKind a, UnitKind b) {

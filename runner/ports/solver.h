@@ -19,6 +19,7 @@ Pressure pressure_missing(const char *reason);
 // Whether the pressure has a value that is more than its error.
 bool pressure_is_positive(Pressure pressure);
 // For a count that must be whole: if it is near a whole number, its error is made to reach that.
+// A small part of one µop is none.
 Pressure pressure_widened_to_whole(Pressure pressure);
 // Sets `own` and `contradicted`. With `whole`, every trip runs the same instructions.
 void solver_solve(Arena *arena, const PortMap *map, bool whole, SetPressures *pressures);

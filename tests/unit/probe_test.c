@@ -253,6 +253,16 @@ static void a_set_with_no_reading_leaves_a_gap_only_where_its_uops_could_be(void
     assert_near(pressures.own[UNIT_SHIFT].value, 0, 0);
 }
 
+static void a_count_that_must_be_whole_keeps_its_reading_within_its_interval(void **state) {
+    (void)state;
+    Pressure little = pressure_widened_to_whole((Pressure){0.3, .error = 0.1}),
+             near = pressure_widened_to_whole((Pressure){2.7, .error = 0.1}),
+             far = pressure_widened_to_whole((Pressure){0.45, .error = 0.1});
+    assert_true(little.value == 0 && little.error >= 0.3);
+    assert_true(near.value == 2.7 && near.error >= 0.3);
+    assert_true(far.value == 0.45 && far.error == 0.1);
+}
+
 static void a_structure_is_read_back_as_it_was_written(void **state) {
     (void)state;
     SimulatedCore core = disturbed_zen_3();
@@ -282,6 +292,7 @@ int main(void) {
         cmocka_unit_test(a_uop_on_shared_ports_is_not_drawn_twice),
         cmocka_unit_test(a_stall_is_not_taken_for_uops),
         cmocka_unit_test(a_set_with_no_reading_leaves_a_gap_only_where_its_uops_could_be),
+        cmocka_unit_test(a_count_that_must_be_whole_keeps_its_reading_within_its_interval),
         cmocka_unit_test(a_structure_is_read_back_as_it_was_written),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

@@ -174,7 +174,9 @@ local function written_out(name, statement_bytes, restart, statement_for)
     loop = function(p)
       local lines = { "1:" }
       for i = 0, count(p) - 1 do
-        lines[#lines + 1] = (i % ELEMENTS == 0 and restart or "") .. statement_for(i % ELEMENTS)
+        -- The statements repeat after ELEMENTS, so only the first are written anew.
+        lines[#lines + 1] = i >= ELEMENTS and lines[#lines + 1 - ELEMENTS]
+          or (i == 0 and restart or "") .. statement_for(i)
       end
       return table.concat(lines, "\n") .. "\n dec ebx\n jnz 1b"
     end,
