@@ -44,7 +44,7 @@ static KeptSamples *kept_samples_of(const Schedule *schedule, size_t index) {
     return SHARED_AT(schedule->shared, KeptSamples, job_of(schedule, index)->kept_samples);
 }
 
-// Returns how many jobs come before those, and may be measured side by side.
+// With several jobs at once, moves those that must run alone to the end. Returns how many come before them.
 static size_t put_solitary_last(const Schedule *schedule) {
     uint32_t *order = SHARED_AT(schedule->shared, uint32_t, schedule->shared->order);
     size_t count = 0;
