@@ -148,7 +148,7 @@ test("a run with no probed value says why, and one with no map has its figure of
   local words, _, out = report("run")
   expect.contains(out, "2 points: 2 ok\nno probed ports for 2 of 2 points: the core was never quiet\n")
   expect.contains(words, "probed ports", "the core was never quiet")
-  expect.lacks(words, "set of ports")
+  expect.lacks(words, "Figure 1")
 
   stage("old", false, {})
   stage_map("old", false, "slots alu mul shift branch load store fadd fmul shuffle")

@@ -38,11 +38,12 @@ local function expect_verdict(text)
   expect.that(text:find(verdict .. "%s+" .. CLAIM), "the claim has no box that says %q in:\n%s", verdict, text)
 end
 
---- The histogram needs counted or modelled ports. On a host with neither, the PDF must say why it is not drawn.
+--- The histogram needs counted, probed or modelled ports. On a host with none, the PDF must say why it is not drawn.
 local function expect_port_histogram(text)
   local has_bars = false
   for _, row in ipairs(expect.csv("results/latest/factorial/pressure.summary.csv")) do
     local is_port = row.metric:find("^port_") or row.metric:find("^dispatched_") or row.metric:find("^fp_pipe_")
+      or row.metric:find("^set_")
     has_bars = has_bars or (is_port and row.value ~= "")
   end
   if has_bars then
@@ -51,26 +52,28 @@ local function expect_port_histogram(text)
     local words = text:gsub("%s+", " ")
     expect.contains(words, "“µops on each port”", "counted ports", "modelled ports")
     expect.lacks(words, 'do not include "ports"')
-    harness.skip_case("the port histogram's bars: this CPU's ports can be neither counted nor modelled")
+    harness.skip_case("the port histogram's bars: this CPU's ports were not counted, probed or modelled")
   end
 end
 
 harness.test("the tutorial's commands make a PDF with a sweep, a claim and a port histogram, and redraw it", function()
   expect.x86()
   expect.tool("pdftotext")
-  local measured -- the PDF's text as `run` wrote it
+  local measured, redrawn -- the PDF's text as the first `run` wrote it, and as `report` did
   for _, commands in ipairs(steps_after_build()) do
     local result = expect.shell(PRELUDE .. commands)
     expect.that(result.status == 0, "exit status %d from:\n%s%s", result.status, commands, result.err)
     if not measured and expect.exists(REPORT) then
       measured = expect.pdf_text(REPORT)
+      expect_figure(measured, FIRST_CAPTION)
+      expect_verdict(measured)
+      expect_port_histogram(measured)
+    elseif commands:find("cyclebook report") then
+      redrawn = expect.pdf_text(REPORT)
     end
   end
   expect.that(measured, "the tutorial made no %s", REPORT)
-  local redrawn = expect.pdf_text(REPORT)
-  expect_figure(measured, FIRST_CAPTION)
-  expect_verdict(measured)
-  expect_port_histogram(measured)
   expect_figure(redrawn, EDITED_CAPTION)
   expect.contains(redrawn, "offset (bytes)", "The sweep in numbers")
+  expect_figure(expect.pdf_text(REPORT), EDITED_CAPTION)
 end)
